@@ -54,8 +54,7 @@ func (db *DB) Admit(ctx context.Context, applications []Application, verdicts []
 		}
 		var s script
 		s.saveGrants(applications, verdicts, held, lockedAt(shelves))
-		_, err = s.exec(ctx, tx)
-		return err
+		return s.commit(ctx, tx)
 	})
 	return shelves, err
 }

@@ -25,8 +25,7 @@ func (db *DB) Cancel(ctx context.Context, ids []domain.OrderID, decide func(orde
 		var s script
 		s.changeOrders(events, now)
 		s.moveStock(unitsOf(cancelled, giveBack))
-		_, err = s.exec(ctx, tx)
-		return err
+		return s.commit(ctx, tx)
 	})
 	if err != nil {
 		return nil, err

@@ -43,18 +43,12 @@ func (p *plan) draw(ctx context.Context, tx *sql.Tx, edit domain.Edit) error {
 	return p.faults.Err()
 }
 
-func readStoreSpec(ctx context.Context, on session, id domain.StoreID) (*domain.StoreSpec, error) {
-	found, err := collect(ctx, on, func(s *domain.StoreSpec) []any { return []any{&s.Name, &s.Currency, &s.TimeZone} },
-		`SELECT name, currency, time_zone FROM stores WHERE id = ?`, id)
-	if err != nil || len(found) == 0 {
-		return nil, cmp.Or[error](err, domain.ErrNoStore)
-	}
-	return &found[0], nil
-}
-
 func (p *plan) drawStore(ctx context.Context, tx *sql.Tx) error {
-	stored, err := readStoreSpec(ctx, tx, p.edit.Store)
-	if creating := errors.Is(err, domain.ErrNoStore) && p.edit.StoreSpec != nil; err != nil && !creating {
+	var stored *domain.StoreSpec
+	store, err := readStore(ctx, tx, p.edit.Store)
+	if err == nil {
+		stored = &store.StoreSpec
+	} else if creating := errors.Is(err, domain.ErrNoStore) && p.edit.StoreSpec != nil; !creating {
 		return err
 	}
 	wanted := *cmp.Or(p.edit.StoreSpec, stored)

@@ -36,7 +36,7 @@ const (
 	poolSize         = 32
 	browsingPoolSize = 4
 	dialTimeout      = time.Second
-	// COMMIT ignores contexts, so only the socket's timeouts bound it.
+	// A COMMIT of its own ignores contexts, so only the socket's timeouts bound it.
 	socketTimeout = 10 * time.Second
 	// Below the server's wait_timeout, so that the pool drops a connection first.
 	maxIdleTime = 3 * time.Second
@@ -105,7 +105,7 @@ func (c preparedConnector) Connect(ctx context.Context) (driver.Conn, error) {
 	if _, err := conn.(driver.ExecerContext).ExecContext(ctx, c.settings, nil); err != nil {
 		return nil, errors.Join(err, conn.Close())
 	}
-	return checkingConn{conn.(mysqlConn)}, nil
+	return &checkingConn{mysqlConn: conn.(mysqlConn)}, nil
 }
 
 // Snapshot runs read on one consistent view of the database. It takes no locks.

@@ -2,12 +2,18 @@ package database
 
 import (
 	"context"
+	"database/sql"
 	"database/sql/driver"
 	"errors"
 	"io"
+	"strings"
 )
 
-const selectEpoch = `SELECT epoch FROM epochs FORCE INDEX (PRIMARY) ORDER BY epoch DESC LIMIT 1`
+const (
+	selectEpoch  = `SELECT epoch FROM epochs FORCE INDEX (PRIMARY) ORDER BY epoch DESC LIMIT 1`
+	beginInEpoch = `START TRANSACTION;` + selectEpoch + ` LOCK IN SHARE MODE`
+	commit       = `COMMIT`
+)
 
 // epochKey is the context key of the epoch in which a transaction must run.
 type epochKey struct{}
@@ -26,43 +32,117 @@ type mysqlConn interface {
 	driver.Validator
 }
 
-// checkingConn makes the ownership check part of BEGIN, so that it costs no round trip.
-type checkingConn struct{ mysqlConn }
+// checkingConn gives a transaction its ownership check, and no round trips of its own:
+// BEGIN and the check travel with the first query, and COMMIT can with the last script.
+type checkingConn struct {
+	mysqlConn
+	// tx is nil outside a checked transaction.
+	tx *checkedTx
+}
 
-func (c checkingConn) BeginTx(ctx context.Context, options driver.TxOptions) (driver.Tx, error) {
-	want, checked := ctx.Value(epochKey{}).(int64)
+type checkedTx struct {
+	epoch int64
+	begun bool
+	// ended refuses statements that would run outside the transaction: after a failed check, or the commit.
+	ended error
+}
+
+func (c *checkingConn) BeginTx(ctx context.Context, options driver.TxOptions) (driver.Tx, error) {
+	epoch, checked := ctx.Value(epochKey{}).(int64)
 	if !checked {
 		return c.mysqlConn.BeginTx(ctx, options)
 	}
-	epoch, err := c.beginInEpoch(ctx)
-	if err == nil && epoch != want {
-		err = errNewEpoch
-	}
-	if err != nil {
-		_ = c.Rollback()
-		return nil, err
-	}
+	c.tx = &checkedTx{epoch: epoch}
 	return c, nil
 }
 
-// beginInEpoch gives zero if the row went while it waited for it.
-func (c checkingConn) beginInEpoch(ctx context.Context) (int64, error) {
-	rows, err := c.QueryContext(ctx, `START TRANSACTION;`+selectEpoch+` LOCK IN SHARE MODE`, nil)
+func (c *checkingConn) QueryContext(ctx context.Context, query string, args []driver.NamedValue) (driver.Rows, error) {
+	if c.tx == nil || c.tx.begun {
+		if err := c.ready(ctx); err != nil {
+			return nil, err
+		}
+		return c.mysqlConn.QueryContext(ctx, query, args)
+	}
+	rows, err := c.begin(ctx, ";"+query, args)
 	if err != nil {
-		return 0, err
+		return nil, err
 	}
-	var row [1]driver.Value
-	if err = rows.Next(row[:]); errors.Is(err, io.EOF) {
-		err = nil
+	if err := rows.(driver.RowsNextResultSet).NextResultSet(); err != nil {
+		return nil, errors.Join(err, rows.Close())
 	}
-	epoch, _ := row[0].(int64)
-	return epoch, errors.Join(err, rows.Close())
+	return rows, nil
 }
 
-func (c checkingConn) Commit() error   { return c.end("COMMIT") }
-func (c checkingConn) Rollback() error { return c.end("ROLLBACK") }
+func (c *checkingConn) ExecContext(ctx context.Context, script string, args []driver.NamedValue) (driver.Result, error) {
+	if err := c.ready(ctx); err != nil {
+		return nil, err
+	}
+	result, err := c.mysqlConn.ExecContext(ctx, script, args)
+	if err == nil && c.tx != nil && strings.HasSuffix(script, commit) {
+		c.tx.ended = sql.ErrTxDone
+	}
+	return result, err
+}
 
-func (c checkingConn) end(statement string) error {
-	_, err := c.ExecContext(context.Background(), statement, nil)
+func (c *checkingConn) PrepareContext(ctx context.Context, query string) (driver.Stmt, error) {
+	if err := c.ready(ctx); err != nil {
+		return nil, err
+	}
+	return c.mysqlConn.PrepareContext(ctx, query)
+}
+
+// ready begins a transaction whose first statement is no query, as no write may precede the check.
+func (c *checkingConn) ready(ctx context.Context) error {
+	switch {
+	case c.tx == nil:
+		return nil
+	case c.tx.begun:
+		return c.tx.ended
+	}
+	rows, err := c.begin(ctx, "", nil)
+	if err != nil {
+		return err
+	}
+	return rows.Close()
+}
+
+// begin returns rows that stand at the epoch, before those of the queries that follow it.
+func (c *checkingConn) begin(ctx context.Context, following string, args []driver.NamedValue) (driver.Rows, error) {
+	rows, err := c.mysqlConn.QueryContext(ctx, beginInEpoch+following, args)
+	if errors.Is(err, driver.ErrSkip) {
+		// Nothing was sent, and database/sql prepares the query next.
+		return nil, err
+	}
+	if err == nil {
+		var row [1]driver.Value
+		// There is no row if it went while this waited for it.
+		if err = rows.Next(row[:]); errors.Is(err, io.EOF) || err == nil && row[0] != c.tx.epoch {
+			err = errNewEpoch
+		}
+		if err != nil {
+			_ = rows.Close()
+		}
+	}
+	c.tx.begun, c.tx.ended = true, err
+	return rows, err
+}
+
+func (c *checkingConn) Commit() (err error) {
+	if !c.tx.committed() {
+		_, err = c.ExecContext(context.Background(), commit, nil)
+	}
+	// Its error must not pass for the commit's, which decides whether a second try is safe.
+	_ = c.Rollback()
 	return err
 }
+
+// Rollback ends the transaction if the server still has it open.
+func (c *checkingConn) Rollback() (err error) {
+	if c.tx.begun && !c.tx.committed() {
+		_, err = c.mysqlConn.ExecContext(context.Background(), "ROLLBACK", nil)
+	}
+	c.tx = nil
+	return err
+}
+
+func (t *checkedTx) committed() bool { return errors.Is(t.ended, sql.ErrTxDone) }

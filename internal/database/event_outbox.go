@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"sync"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -15,17 +16,29 @@ import (
 // packEvents makes one value of a transaction's messages: a line of store, space and JSON for
 // each. They are nearly alike, so compressing them leaves MySQL little to write and log.
 func packEvents(events []domain.Event, at time.Time) []byte {
-	const usualLineBytes = 512
-	lines := bytes.NewBuffer(make([]byte, 0, len(events)*usualLineBytes))
+	p := packers.Get().(*packer) //nolint:forcetypeassert // The pool holds nothing else.
+	defer packers.Put(p)
+	p.lines.Reset()
+	var public domain.PublicEvent
 	for _, event := range events {
-		lines.WriteString(string(event.Order.Store))
-		lines.WriteByte(' ')
+		p.lines.WriteString(string(event.Order.Store))
+		p.lines.WriteByte(' ')
+		public = event.Public(at)
 		// Only invalid UTF-8 could fail, and all text is checked on the way in.
-		_ = json.MarshalWrite(lines, new(event.Public(at)))
-		lines.WriteByte('\n')
+		_ = json.MarshalWrite(&p.lines, &public)
+		p.lines.WriteByte('\n')
 	}
-	return s2.Encode(nil, lines.Bytes())
+	p.packed = s2.Encode(p.packed[:cap(p.packed)], p.lines.Bytes())
+	return bytes.Clone(p.packed)
 }
+
+// packer's buffers are kept, as they would be a tenth of all that an order allocates.
+type packer struct {
+	lines  bytes.Buffer
+	packed []byte
+}
+
+var packers = sync.Pool{New: func() any { return new(packer) }}
 
 // Unpublished is one transaction's events, not yet known to be in Kafka.
 type Unpublished struct {

@@ -20,7 +20,11 @@ func (db *DB) StoresAfter(ctx context.Context, after domain.StoreID, limit int) 
 
 // ReadStore reads a store.
 func (db *DB) ReadStore(ctx context.Context, id domain.StoreID) (domain.Store, error) {
-	stores, err := collect(ctx, db.browse(id.Slice()), storeFields, selectStores+` WHERE id = ?`, id)
+	return readStore(ctx, db.browse(id.Slice()), id)
+}
+
+func readStore(ctx context.Context, on session, id domain.StoreID) (domain.Store, error) {
+	stores, err := collect(ctx, on, storeFields, selectStores+` WHERE id = ?`, id)
 	if err != nil || len(stores) == 0 {
 		return domain.Store{}, cmp.Or[error](err, domain.ErrNoStore)
 	}

@@ -188,10 +188,3 @@ func (db *DB) patiently(ctx context.Context, work func(*sql.Tx) error) error {
 	defer rollback(tx)
 	return work(tx)
 }
-
-// commit ends the transaction in the script's own round trip, so a frozen mover holds no lock that sales need.
-func (s *script) commit(ctx context.Context, tx *sql.Tx) error {
-	s.add(`COMMIT`)
-	_, err := s.exec(ctx, tx)
-	return err
-}

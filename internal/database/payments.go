@@ -28,8 +28,7 @@ func (db *DB) RecordNotices(ctx context.Context, notices []*domain.Notice, resul
 		s.listRefundsOwed(books, stores.now)
 		s.changeOrders(books.Events, stores.now)
 		s.moveStock(unitsOf(books.Revived, take))
-		_, err = s.exec(ctx, tx)
-		return err
+		return s.commit(ctx, tx)
 	})
 	if err == nil {
 		milestone.Settled(settled)

@@ -130,16 +130,37 @@ func place(ctx context.Context, tx *sql.Tx, reserved Reserved) error {
 	}
 
 	var write script
+	runs := domain.RunsOf(orders)
 	// The dedup rows go first, so that a copy costs little.
-	write.appendEvents(events, stores.now)
-	write.add(`
-		INSERT INTO orders (id, store_id, sale_id, shopper_id, business_day, order_number, currency, total, pay_by, placed_at)
-		VALUES ?`, repeat(orders, "(?,?,?,?,?,?,?,?,?,"+literal(stores.now)+")", ",", func(args []any, o *domain.Order) []any {
-		return append(args, string(o.ID), string(o.Store), string(o.Sale), string(o.Shopper),
-			string(o.BusinessDay), o.Number, o.Currency, o.Total, o.PayBy)
-	}))
+	write.appendPlaced(runs, events, stores.now)
+	write.saveOrders(runs, orders, stores.now)
 	write.saveNumbering(stores)
-	write.closeRuns(domain.RunsOf(orders))
-	_, err := write.exec(ctx, tx)
-	return err
+	write.closeRuns(runs)
+	return write.commit(ctx, tx)
+}
+
+// From this length a run's own statement costs MySQL less than parsing its rows.
+const longRun = 32
+
+// saveOrders takes placed orders in id order, and their runs. The orders of
+// a run differ only in what their reservations say, and in numbers that follow each other.
+func (s *script) saveOrders(runs []domain.Run, orders []*domain.Order, now time.Time) {
+	const insert = `INSERT INTO orders (id, shopper_id, total, order_number, store_id, sale_id, currency, business_day, pay_by, placed_at) `
+	var few []*domain.Order
+	for _, run := range runs {
+		if first := orders[0]; run.Length() >= longRun {
+			s.add(insert+`SELECT id, shopper_id, total, ? + ROW_NUMBER() OVER (ORDER BY id), ?, ?, ?, ?, ?, ?
+				FROM reservations FORCE INDEX (PRIMARY) WHERE id BETWEEN ? AND ?`,
+				first.Number-1, first.Store, first.Sale, first.Currency, first.BusinessDay, first.PayBy, now, run.First, run.Last)
+		} else {
+			few = append(few, orders[:run.Length()]...)
+		}
+		orders = orders[run.Length():]
+	}
+	if len(few) > 0 {
+		s.add(insert+`VALUES ?`, repeat(few, "(?,?,?,?,?,?,?,?,?,"+literal(now)+")", ",", func(args []any, o *domain.Order) []any {
+			return append(args, string(o.ID), string(o.Shopper), o.Total, o.Number,
+				string(o.Store), string(o.Sale), o.Currency, string(o.BusinessDay), o.PayBy)
+		}))
+	}
 }

@@ -68,6 +68,14 @@ func (s *script) exec(ctx context.Context, on *sql.Tx) (int64, error) {
 	return result.RowsAffected()
 }
 
+// commit runs a transaction's last script and commits in the same round trip, so a process that
+// freezes then holds no lock. MySQL stops at a statement that fails.
+func (s *script) commit(ctx context.Context, on *sql.Tx) error {
+	s.add(commit)
+	_, err := s.exec(ctx, on)
+	return err
+}
+
 // query runs a script of read calls.
 func (s *script) query(ctx context.Context, on session) error {
 	if s.text.Len() == 0 {

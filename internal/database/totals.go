@@ -54,8 +54,7 @@ func countInto(ctx context.Context, tx *sql.Tx, refs []domain.BlockRef, events m
 	s.saveBlocks(stored, blocks, `
 		ON DUPLICATE KEY UPDATE seen = VALUES(seen), placed = VALUES(placed), cancelled = VALUES(cancelled), paid = VALUES(paid),
 			refunded = VALUES(refunded), paid_amount = VALUES(paid_amount), refunded_amount = VALUES(refunded_amount)`)
-	_, err = s.exec(ctx, tx)
-	return err
+	return s.commit(ctx, tx)
 }
 
 const totalsColumns = `placed, cancelled, paid, refunded, paid_amount, refunded_amount`

@@ -3,6 +3,7 @@ package database
 import (
 	"context"
 	"database/sql"
+	"database/sql/driver"
 	"errors"
 	"slices"
 
@@ -23,15 +24,15 @@ const (
 const maxTransactionTries = 5
 
 // transact runs work in a transaction, during which the database owns the slices that it touches.
-// It tries again if it loses a deadlock, so work must start afresh each time.
-// After an error from COMMIT the outcome is unknown.
+// It tries again if it loses a deadlock or finds its connection dead before the commit, so work must start afresh each time.
+// After an error that is not the server's, the outcome is unknown.
 func (db *DB) transact(ctx context.Context, touches scope, work func(*sql.Tx) error) (err error) {
 	for range maxTransactionTries {
 		if err = db.tryTransaction(ctx, &touches, work); errors.Is(err, errNewEpoch) {
 			if err := db.reload(); err != nil {
 				return err
 			}
-		} else if !isServerError(err, errDeadlock, errLockWaitTimeout) {
+		} else if !isServerError(err, errDeadlock, errLockWaitTimeout) && !errors.Is(err, driver.ErrBadConn) {
 			break
 		}
 	}

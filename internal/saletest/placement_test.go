@@ -120,6 +120,34 @@ func TestNumbersPassSixteenAndThirtyTwoBits(t *testing.T) {
 	}
 }
 
+// Long and short runs are stored by different statements.
+func TestRunsOfAnyLengthAreStoredAsTheirEventsSay(t *testing.T) {
+	t.Parallel()
+	s := saletest.New(t)
+	s.StartGateway()
+	var runs []domain.Run
+	for id, length := range map[domain.SaleID]int{"one": 1, "short": 31, "long": 32, "longer": 100} {
+		sale := s.PutSale("shop", id, saletest.Spec(saletest.Item(saletest.SKU, 100, 1)))
+		saletest.Rush(length, func(i int) saletest.Reply { return sale.Buy(shopper(i), "key") })
+		runs = append(runs, domain.Run{First: sale.Ref.Key().After(0), Last: sale.Ref.Key().End()})
+	}
+	db := s.Backend.Shards.All()[0]
+	reserved, err := db.ReadReserved(t.Context(), runs)
+	require.NoError(t, err)
+
+	placed, err := db.Place(t.Context(), reserved)
+
+	require.NoError(t, err)
+	require.Len(t, placed, 164)
+	for _, order := range placed {
+		history, err := db.OrderHistory(t.Context(), order.ID)
+		require.NoError(t, err)
+		require.Len(t, history, 1)
+		require.Equal(t, domain.Event{Order: order, Sequence: 1, Type: domain.OrderPlaced}.Public(history[0].Timestamp), history[0])
+	}
+	s.RequirePromisesHold()
+}
+
 func TestAuditNamesPlantedFaults(t *testing.T) {
 	t.Parallel()
 	for check, plant := range map[string]string{
