@@ -16,9 +16,9 @@ import (
 
 const (
 	// readPace keeps MySQL's work for refusals the same whatever the size of the crowd.
-	readPace = 4 * time.Millisecond
+	readPace = 1500 * time.Microsecond
 	// admitPace keeps a moderate crowd from spending every core on transactions of a few orders.
-	admitPace = 4 * time.Millisecond
+	admitPace, admitEnough = 7 * time.Millisecond, 100
 	// A read costs by its distinct items, and a crowd wants the same few.
 	readBatchLines = 10_000
 	readDepth      = 4
@@ -48,7 +48,7 @@ func newLane(db *database.DB, b *broker.Broker) *lane {
 	l := &lane{db: db, broker: b}
 	l.reads = batch.New(batch.Limits{Name: "shelf_read", Size: readBatchLines, Depth: readDepth, Pace: readPace}, l.read)
 	l.lookups = batch.New(batch.Limits{Name: "history_read"}, l.lookUp)
-	l.admissions = batch.New(batch.Limits{Name: "admit", Pace: admitPace}, l.admit)
+	l.admissions = batch.New(batch.Limits{Name: "admit", Pace: admitPace, Enough: admitEnough}, l.admit)
 	return l
 }
 

@@ -9,8 +9,8 @@ import (
 )
 
 const (
-	// A false positive costs one batched look-up.
-	falsePositiveRate = 0.002
+	// A false positive costs three reads, which is as much as twenty orders.
+	falsePositiveRate = 0.00005
 	// Each layer is larger than the last, so a quiet sale stays small and a huge one has few layers.
 	firstLayerSize = 512
 	layerGrowth    = 16

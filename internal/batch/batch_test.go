@@ -77,6 +77,42 @@ func TestPaceBoundsRunsWhateverTheCrowd(t *testing.T) {
 	}
 }
 
+func TestBatchThatIsLargeEnoughDoesNotKeepThePace(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		start := time.Now()
+		var began []time.Duration
+		q := batch.New(batch.Limits{Pace: time.Second, Enough: 3}, func(context.Context, []int, []int) error {
+			began = append(began, time.Since(start))
+			return nil
+		})
+		for range 5 {
+			q.Offer(0, 1)
+			time.Sleep(time.Millisecond)
+		}
+		q.Drain()
+
+		require.Equal(t, []time.Duration{0, 3 * time.Millisecond, time.Second + 3*time.Millisecond}, began)
+	})
+}
+
+func TestCallOutlastsItsImpatientCaller(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		finished := 0
+		q := batch.New(batch.Limits{}, func(_ context.Context, in, out []int) error {
+			time.Sleep(time.Second)
+			finished += copy(out, in)
+			return nil
+		})
+
+		_, err := q.DoWithin(time.Millisecond, 1, 1)
+		require.ErrorIs(t, err, batch.ErrLate)
+		got, err := q.DoWithin(time.Minute, 2, 1)
+
+		require.NoError(t, err)
+		require.Equal(t, []int{2, 2}, []int{got, finished})
+	})
+}
+
 func TestIsolateRejectsOnlyTheBadEntries(t *testing.T) {
 	errBad, errOutage := errors.New("bad entry"), errors.New("outage")
 	isBad := func(err error) bool { return errors.Is(err, errBad) }

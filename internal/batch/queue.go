@@ -14,6 +14,9 @@ import (
 // ErrOverloaded means that the call was shed and never ran.
 var ErrOverloaded = errors.New("too many requests are waiting")
 
+// ErrLate means that the caller stopped waiting.
+var ErrLate = errors.New("no answer came in time")
+
 // Limits bound a queue. Zero fields take the defaults.
 type Limits struct {
 	// Name is the queue's label in the metrics.
@@ -22,8 +25,10 @@ type Limits struct {
 	Size int
 	// Depth is how many batches may wait. Further calls are shed at once.
 	Depth int
-	// Pace is the least time between the starts of two batches that are not full.
+	// Pace is the least time between the starts of two batches.
 	Pace time.Duration
+	// Enough is the weight at which a batch is worth its cost, and need not keep the pace. The default is Size.
+	Enough int
 	// Timeout bounds one run.
 	Timeout time.Duration
 }
@@ -54,6 +59,8 @@ type Queue[In, Out any] struct {
 	running   bool
 	lastStart time.Time
 	idle      *sync.Cond
+	// resting is the timer that ends the pause before the next batch.
+	resting *time.Timer
 }
 
 type group[In, Out any] struct {
@@ -68,6 +75,7 @@ type group[In, Out any] struct {
 // New makes a queue.
 func New[In, Out any](limits Limits, run Run[In, Out]) *Queue[In, Out] {
 	limits.Size = cmp.Or(limits.Size, defaultSize)
+	limits.Enough = cmp.Or(limits.Enough, limits.Size)
 	limits.Depth = cmp.Or(limits.Depth, defaultDepth)
 	limits.Timeout = cmp.Or(limits.Timeout, defaultTimeout)
 	q := &Queue[In, Out]{limits: limits, run: run, meter: metrics.NewQueue(cmp.Or(limits.Name, "other"))}
@@ -83,6 +91,24 @@ func (q *Queue[In, Out]) Do(in In, weight int) (out Out, err error) {
 		return out, ErrOverloaded
 	}
 	<-g.done
+	return g.result(i)
+}
+
+// DoWithin is Do for a caller who cannot wait as long as a run may take. After ErrLate the call still runs.
+func (q *Queue[In, Out]) DoWithin(patience time.Duration, in In, weight int) (out Out, err error) {
+	g, i := q.add(in, weight)
+	if g == nil {
+		return out, ErrOverloaded
+	}
+	select {
+	case <-g.done:
+		return g.result(i)
+	case <-time.After(patience):
+		return out, ErrLate
+	}
+}
+
+func (g *group[In, Out]) result(i int) (out Out, err error) {
 	if g.err != nil {
 		return out, g.err
 	}
@@ -113,7 +139,10 @@ func (q *Queue[In, Out]) add(in In, weight int) (*group[In, Out], int) {
 	}
 	g := q.waiting[len(q.waiting)-1]
 	g.in = append(g.in, in)
-	g.weight += weight
+	if g.weight += weight; g.weight >= q.limits.Enough && q.resting != nil {
+		q.resting.Reset(0)
+		q.resting = nil
+	}
 	if !q.running {
 		q.running = true
 		go q.work()
@@ -136,10 +165,13 @@ func (q *Queue[In, Out]) next() *group[In, Out] {
 		q.idle.Broadcast()
 		return nil
 	}
-	if rest := q.limits.Pace - time.Since(q.lastStart); rest > 0 && len(q.waiting) == 1 {
+	if rest := q.limits.Pace - time.Since(q.lastStart); rest > 0 && q.waiting[0].weight < q.limits.Enough {
+		timer := time.NewTimer(rest)
+		q.resting = timer
 		q.mu.Unlock()
-		time.Sleep(rest)
+		<-timer.C
 		q.mu.Lock()
+		q.resting = nil
 	}
 	g := q.waiting[0]
 	q.waiting[0] = nil

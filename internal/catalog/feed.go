@@ -89,12 +89,6 @@ func (f *feed) failing(at instant) bool {
 	return at-instant(failedAt) < maxAge && failedAt > f.freshness.readAt.Load()
 }
 
-// await waits for a poll that begins after the call. Waiters weigh nothing, so any crowd shares one.
-func (f *feed) await() error {
-	_, err := f.polls.Do(struct{}{}, 0)
-	return err
-}
-
 // admits is false for an id that is certainly unknown: now if the budget
 // allows a fresh check, and otherwise less than a second ago.
 func (f *feed) admits(exists func(*view) bool) (bool, error) {
@@ -105,25 +99,23 @@ func (f *feed) admits(exists func(*view) bool) (bool, error) {
 	if fresh && !f.mayCheck() {
 		return false, nil
 	}
-	err := f.awaitBriefly()
+	err := f.await()
 	return exists(f.view.Load()), err
 }
 
-// awaitBriefly is await for a shopper, who must hear 503 soon from a stalled database, and at once from one that just failed.
-func (f *feed) awaitBriefly() error {
+// await waits for a poll that begins after the call. Waiters weigh nothing, so any crowd shares one.
+// A shopper must hear 503 soon from a stalled database, and at once from one that just failed.
+func (f *feed) await() error {
 	if failedAt := f.failedAt.Load(); failedAt > f.freshness.readAt.Load() && now()-instant(failedAt) < shopperPatience+time.Second {
 		f.polls.Offer(struct{}{}, 0)
 		return errNoAnswer
 	}
-	polled := make(chan error, 1)
-	go func() { polled <- f.await() }()
-	select {
-	case err := <-polled:
-		return err
-	case <-time.After(shopperPatience):
+	_, err := f.polls.DoWithin(shopperPatience, struct{}{}, 0)
+	if errors.Is(err, batch.ErrLate) {
 		f.failedAt.Store(int64(now()))
 		return errNoAnswer
 	}
+	return err
 }
 
 // serves fails unless the store is this database's. Only then is the database the ground for a 404.

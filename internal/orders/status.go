@@ -38,8 +38,8 @@ func (s *Service) List(ctx context.Context, store domain.StoreID, shopper domain
 }
 
 const (
-	// statusPace keeps MySQL's work for polls the same whatever their number.
-	statusPace = 3 * time.Millisecond
+	// statusPace keeps a trickle of polls from costing MySQL a read each.
+	statusPace, statusEnough = 6 * time.Millisecond, 64
 	// The projection holds orders of this many lines in all: some 70 MB.
 	maxRememberedLines = 150_000
 	maxFollowedSales   = 20_000
@@ -76,7 +76,7 @@ func newStatusReads(db *database.DB) *batch.Queue[domain.OrderID, result] {
 			Weigher:       func(_ domain.OrderID, r remembered) uint32 { return uint32(len(r.order.Lines)) },
 		}),
 	}
-	return batch.New(batch.Limits{Name: "status_read", Pace: statusPace}, s.read)
+	return batch.New(batch.Limits{Name: "status_read", Pace: statusPace, Enough: statusEnough}, s.read)
 }
 
 func (s *statuses) read(ctx context.Context, ids []domain.OrderID, out []result) error {

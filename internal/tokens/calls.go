@@ -3,6 +3,7 @@ package tokens
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/seckill/seckill/internal/domain"
 )
@@ -21,9 +22,25 @@ type call struct {
 	// amounts has one number for each item: the length to level to, or the tokens to add.
 	amounts []int64
 	// demands and requests are the script's request arguments, and whose they are.
-	demands  []any
+	demands  []demand
 	requests []int
 	reply    string
+}
+
+// demand is requests in a row that want the same, as a crowd does.
+type demand struct {
+	copies int
+	// lines has each line's item number, from 1, and tokens.
+	lines []int64
+}
+
+func (c *call) want(request int, lines []int64) {
+	c.requests = append(c.requests, request)
+	if n := len(c.demands); n > 0 && slices.Equal(c.demands[n-1].lines, lines) {
+		c.demands[n-1].copies++
+	} else {
+		c.demands = append(c.demands, demand{copies: 1, lines: slices.Clone(lines)})
+	}
 }
 
 type calls struct {
@@ -53,16 +70,18 @@ func (cs calls) number(it item, amount int64) int {
 
 func (n *node) take(ctx context.Context, requests []Request, got []bool) error {
 	cs := newCalls()
+	var lines []int64
 	for i, request := range requests {
 		c := cs.of(request.Sale.Store)
-		c.requests, c.demands = append(c.requests, i), append(c.demands, len(request.Lines))
+		lines = lines[:0]
 		for _, line := range request.Lines {
 			at := cs.number(item{request.Sale, line.SKU}, doNotLevel)
-			c.demands = append(c.demands, at+1, min(line.Quantity, maxLineTokens))
+			lines = append(lines, int64(at+1), min(line.Quantity, maxLineTokens))
 			if stock, fresh := request.Items[line.SKU]; fresh {
 				c.amounts[at] = min(stock.Free, maxTokens)
 			}
 		}
+		c.want(i, lines)
 	}
 	if err := n.guarded(func() error { return n.server.take(ctx, cs) }); err != nil {
 		return err

@@ -24,9 +24,9 @@ type node struct {
 
 func newNode(addr string, server server) *node {
 	n := &node{addr: addr, server: server}
-	n.takes = batch.New(batch.Limits{Name: "token_take", Timeout: callTimeout, Pace: takePace}, n.take)
+	n.takes = batch.New(batch.Limits{Name: "token_take", Timeout: callTimeout, Pace: takePace, Enough: takeEnough}, n.take)
 	n.gives = batch.New(batch.Limits{Name: "token_give", Timeout: callTimeout, Depth: 256}, n.give)
-	n.joins = batch.New(batch.Limits{Name: "room_join", Timeout: callTimeout, Pace: takePace}, n.join)
+	n.joins = batch.New(batch.Limits{Name: "room_join", Timeout: callTimeout, Pace: takePace, Enough: takeEnough}, n.join)
 	return n
 }
 

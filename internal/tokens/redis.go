@@ -97,14 +97,20 @@ func (r *redisServer) run(ctx context.Context, script *redis.Script, cs calls, s
 	send := func(eval evalFunc) {
 		for _, c := range cs.byStore {
 			keys := make([]string, 0, len(c.items)*len(keyKinds))
-			args := append(make([]any, 0, 1+len(c.items)+len(c.demands)), setting)
+			args := []any{setting}
 			for i, it := range c.items {
 				for _, kind := range keyKinds {
 					keys = append(keys, r.key(kind, it))
 				}
 				args = append(args, c.amounts[i])
 			}
-			replies[c] = eval(keys, append(args, c.demands...))
+			for _, d := range c.demands {
+				args = append(args, d.copies, len(d.lines)/2)
+				for _, number := range d.lines {
+					args = append(args, number)
+				}
+			}
+			replies[c] = eval(keys, args)
 		}
 	}
 	err := r.pipeline(ctx, script, send)

@@ -2,7 +2,7 @@
 --
 -- KEYS: for each item, its list and then its levelling lock.
 -- ARGV: the lock's life in ms; for each item, the most that it may be levelled to, or -1;
---       then for each request, its number of lines and each line's item number and tokens.
+--       then for each row of like requests, how many, their number of lines, and each line's item number and tokens.
 -- Reply: one character a request, 1 if it got its tokens.
 --
 -- A list is levelled only if it cannot serve the batch, or if there are no requests (warming).
@@ -16,10 +16,10 @@ local first = items + 2
 local demand = {}
 local at = first
 while at <= #ARGV do
-  local last = at + 2 * ARGV[at]
-  for i = at + 1, last, 2 do
+  local last = at + 1 + 2 * ARGV[at + 1]
+  for i = at + 2, last, 2 do
     local item = tonumber(ARGV[i])
-    demand[item] = (demand[item] or 0) + ARGV[i + 1]
+    demand[item] = (demand[item] or 0) + ARGV[at] * ARGV[i + 1]
   end
   at = last + 1
 end
@@ -39,18 +39,16 @@ end
 local reply = {}
 at = first
 while at <= #ARGV do
-  local last = at + 2 * ARGV[at]
-  local fits = true
-  for i = at + 1, last, 2 do
-    fits = fits and left[tonumber(ARGV[i])] >= tonumber(ARGV[i + 1])
+  local last, copies = at + 1 + 2 * ARGV[at + 1], tonumber(ARGV[at])
+  local served = copies
+  for i = at + 2, last, 2 do
+    served = math.min(served, math.floor(left[tonumber(ARGV[i])] / ARGV[i + 1]))
   end
-  if fits then
-    for i = at + 1, last, 2 do
-      local item = tonumber(ARGV[i])
-      left[item] = left[item] - ARGV[i + 1]
-    end
+  for i = at + 2, last, 2 do
+    local item = tonumber(ARGV[i])
+    left[item] = left[item] - served * ARGV[i + 1]
   end
-  reply[#reply + 1] = fits and '1' or '0'
+  reply[#reply + 1] = string.rep('1', served) .. string.rep('0', copies - served)
   at = last + 1
 end
 

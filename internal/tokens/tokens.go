@@ -23,8 +23,8 @@ const (
 	levelEvery = 20 * time.Millisecond
 
 	// Redis answers so fast that, unpaced, a rush would make a call for every few purchases.
-	takePace    = time.Millisecond
-	callTimeout = 500 * time.Millisecond
+	takePace, takeEnough = 2 * time.Millisecond, 32
+	callTimeout          = 500 * time.Millisecond
 	// restAfterFailure is how long sales go without Redis before it is tried again.
 	restAfterFailure = time.Second
 )

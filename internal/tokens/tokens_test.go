@@ -1,6 +1,8 @@
 package tokens_test
 
 import (
+	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -43,6 +45,32 @@ func TestListsPopAllLinesOrNoneAndStayBounded(t *testing.T) {
 	lists.Give(sale, request.Lines)
 	require.NoError(t, lists.Close())
 	require.Equal(t, []int64{5, 4096}, lengths())
+}
+
+func TestCrowdOfLikeAndUnlikeRequestsGetsExactlyTheTokens(t *testing.T) {
+	server, err := localserver.StartRedis(t.Context(), t.TempDir(), localserver.RedisOptions{})
+	require.NoError(t, err)
+	defer server.Kill()
+	lists, err := tokens.Open(server.URL(), "ns", nil)
+	require.NoError(t, err)
+	defer lists.Close()
+	sale := domain.SaleRef{Store: "shop", Sale: "drop"}
+	require.NoError(t, lists.Warm(t.Context(), []tokens.Level{{Sale: sale, SKU: "pairs", Free: 101}, {Sale: sale, SKU: "singles", Free: 7}}))
+	wants := []domain.Line{{SKU: "pairs", Quantity: 2}, {SKU: "singles", Quantity: 1}}
+
+	var served [2]atomic.Int64
+	var crowd sync.WaitGroup
+	for i := range 400 {
+		kind := i / 9 % 2
+		crowd.Go(func() {
+			if lists.Take(tokens.Request{Sale: sale, Lines: wants[kind : kind+1]}) {
+				served[kind].Add(1)
+			}
+		})
+	}
+	crowd.Wait()
+
+	require.Equal(t, []int64{50, 7}, []int64{served[0].Load(), served[1].Load()})
 }
 
 func TestProcessesShareEachBudget(t *testing.T) {
