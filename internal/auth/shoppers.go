@@ -8,14 +8,13 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/cespare/xxhash/v2"
 	"github.com/golang-jwt/jwt/v5"
 	"github.com/maypok86/otter/v2"
 
 	"github.com/seckill/seckill/internal/domain"
 )
 
-// Verified tokens are remembered up to this size: some 100,000 plain ones.
+// Verified tokens are remembered up to this size: some 25,000 RS256 ones.
 const rememberedTokenBytes = 16 << 20
 
 var method = jwt.SigningMethodHS256
@@ -30,16 +29,14 @@ type Trust struct {
 
 // Shoppers signs and checks shoppers' tokens.
 type Shoppers struct {
-	trust Trust
-	macs  sync.Pool
+	trust   Trust
+	benches sync.Pool
 	// lastHeader is that of the latest HS256 token to pass.
 	lastHeader atomic.Pointer[string]
 	// published is nil without a JWKS.
 	published *keySet
-	segments  *jwt.Parser
-	verified  *otter.Cache[string, session]
-	// sighted has the hashes of recent tokens. Losing one costs a second check.
-	sighted [1 << 17]atomic.Uint32
+	// verified has tokens of the JWKS. Checking an HS256 token costs about as much as finding it in a cache.
+	verified *otter.Cache[string, session]
 }
 
 type session struct {
@@ -58,9 +55,8 @@ type claims struct {
 // NewShoppers refuses settings that are missing or weak. It fetches nothing.
 func NewShoppers(trust Trust) (*Shoppers, error) {
 	s := &Shoppers{
-		trust:    trust,
-		macs:     sync.Pool{New: func() any { return hmac.New(method.Hash.New, []byte(trust.Secret)) }},
-		segments: jwt.NewParser(),
+		trust:   trust,
+		benches: sync.Pool{New: func() any { return &workbench{mac: hmac.New(method.Hash.New, []byte(trust.Secret))} }},
 		verified: otter.Must(&otter.Options[string, session]{
 			MaximumWeight: rememberedTokenBytes,
 			Weigher:       func(token string, _ session) uint32 { return uint32(len(token)) },
@@ -116,25 +112,12 @@ func (s *Shoppers) Verify(authorization string, now time.Time) (domain.Shopper, 
 	if !ok {
 		return domain.Shopper{}, errNoToken
 	}
-	known, found := s.verified.GetIfPresent(token)
-	if !found || known.key != nil && known.key.withdrawn.Load() {
-		var err error
-		if known, err = s.parse(token, now); err != nil {
-			return domain.Shopper{}, err
-		}
-		if known.key != nil || s.seenBefore(token) {
-			s.verified.Set(token, known)
-		}
+	known, err := s.parse(token, now)
+	if err != nil {
+		return domain.Shopper{}, err
 	}
 	if seconds := float64(now.Unix()); seconds < known.from || seconds >= known.until {
 		return domain.Shopper{}, errExpiredToken
 	}
 	return known.shopper, nil
-}
-
-// seenBefore keeps the crowd that asks only once out of the cache, where a token costs about as much as checking it.
-func (s *Shoppers) seenBefore(token string) bool {
-	hash := xxhash.Sum64String(token)
-	mark := uint32(hash >> 32)
-	return s.sighted[hash%uint64(len(s.sighted))].Swap(mark) == mark
 }

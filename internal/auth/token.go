@@ -1,12 +1,12 @@
 package auth
 
 import (
+	"bytes"
 	"crypto/hmac"
 	"crypto/sha256"
+	"encoding/base64"
 	"hash"
-	"io"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -40,93 +40,108 @@ type shopperClaims struct {
 	Tier      int     `json:"tier"`
 }
 
+// workbench is what checking a token needs, kept so that a rush does not allocate it again.
+type workbench struct {
+	mac                      hash.Hash
+	token, signature, buffer []byte
+	claims                   struct {
+		shopperClaims
+		Issuer   string           `json:"iss"`
+		Audience jwt.ClaimStrings `json:"aud"`
+	}
+}
+
 // parse checks the signature before any claim is decoded. It does without the library's
 // parser because in a rush most tokens are new, and that cost a tenth of the gateway's time.
-func (s *Shoppers) parse(token string, now time.Time) (session, error) {
-	parts := strings.SplitN(token, ".", 4)
-	if len(parts) != 3 {
+func (s *Shoppers) parse(token string, now time.Time) (_ session, err error) {
+	w := s.benches.Get().(*workbench) //nolint:forcetypeassert // The pool holds nothing else.
+	defer s.benches.Put(w)
+	w.token = append(w.token[:0], token...)
+	header, rest, _ := bytes.Cut(w.token, []byte("."))
+	payload, signature, whole := bytes.Cut(rest, []byte("."))
+	if w.signature, err = base64.RawURLEncoding.AppendDecode(w.signature[:0], signature); !whole || err != nil {
 		return session{}, errBadSignature
 	}
-	text := token[:len(token)-len(parts[2])-1]
-	signature, err := s.segments.DecodeSegment(parts[2])
-	var key *publicKey
-	switch {
-	case err != nil:
-		err = errBadSignature
-	case len(signature) == sha256.Size: // The other methods' are longer.
-		err = s.checkMAC(parts[0], text, signature)
-	default:
-		key, err = s.checkPublished(parts[0], text, signature, now)
+	text := w.token[:len(header)+1+len(payload)]
+	if len(w.signature) == sha256.Size { // The other methods' are longer.
+		if err := s.checkMAC(w, header, text); err != nil {
+			return session{}, err
+		}
+		return s.readClaims(w, payload)
 	}
+	known, found := s.verified.GetIfPresent(token)
+	if found && !known.key.withdrawn.Load() {
+		return known, nil
+	}
+	key, err := s.checkPublished(w, header, text, now)
 	if err != nil {
 		return session{}, err
 	}
-	c, err := s.readClaims(parts[1])
-	return session{shopper: domain.Shopper{ID: domain.ShopperID(c.Subject), Tier: c.Tier}, from: c.NotBefore, until: c.Expires, key: key}, err
+	if known, err = s.readClaims(w, payload); err == nil {
+		known.key = key
+		s.verified.Set(token, known)
+	}
+	return known, err
 }
 
 // checkMAC knows no key but the secret, so a public key can never stand in for it.
-func (s *Shoppers) checkMAC(encodedHeader, text string, signature []byte) error {
-	mac := s.macs.Get().(hash.Hash) //nolint:forcetypeassert // The pool holds nothing else.
-	defer s.macs.Put(mac)
-	mac.Reset()
-	_, _ = io.WriteString(mac, text)
-	if s.trust.Secret == "" || !hmac.Equal(mac.Sum(nil), signature) {
+func (s *Shoppers) checkMAC(w *workbench, encodedHeader, text []byte) error {
+	w.mac.Reset()
+	_, _ = w.mac.Write(text)
+	if w.buffer = w.mac.Sum(w.buffer[:0]); s.trust.Secret == "" || !hmac.Equal(w.buffer, w.signature) {
 		return errBadSignature
 	}
 	// A site signs all its tokens under one header.
-	if last := s.lastHeader.Load(); last == nil || *last != encodedHeader {
+	if last := s.lastHeader.Load(); last == nil || *last != string(encodedHeader) {
 		var header tokenHeader
-		if !s.decode(encodedHeader, &header) || header.Algorithm != method.Name {
+		if !w.decode(encodedHeader, &header) || header.Algorithm != method.Name {
 			return errBadSignature
 		}
-		s.lastHeader.Store(new(encodedHeader))
+		s.lastHeader.Store(new(string(encodedHeader)))
 	}
 	return nil
 }
 
-func (s *Shoppers) checkPublished(encodedHeader, text string, signature []byte, now time.Time) (*publicKey, error) {
+func (s *Shoppers) checkPublished(w *workbench, encodedHeader, text []byte, now time.Time) (*publicKey, error) {
 	var header struct {
 		tokenHeader
 		KeyID string `json:"kid"`
 		// Critical lists extensions that a reader must know, and this one knows none.
 		Critical []string `json:"crit"`
 	}
-	if s.published == nil || !s.decode(encodedHeader, &header) || header.Critical != nil ||
+	if s.published == nil || !w.decode(encodedHeader, &header) || header.Critical != nil ||
 		header.Algorithm != jwt.SigningMethodRS256.Name && header.Algorithm != jwt.SigningMethodES256.Name {
 		return nil, errBadSignature
 	}
 	key, err := s.published.find(header.KeyID, header.Algorithm, now)
-	if err == nil && key.method.Verify(text, signature, key.key) != nil {
+	if err == nil && key.method.Verify(string(text), w.signature, key.key) != nil {
 		err = errBadSignature
 	}
 	return key, err
 }
 
-func (s *Shoppers) readClaims(segment string) (shopperClaims, error) {
-	var c struct {
-		shopperClaims
-		Issuer   string           `json:"iss"`
-		Audience jwt.ClaimStrings `json:"aud"`
-	}
+func (s *Shoppers) readClaims(w *workbench, segment []byte) (session, error) {
+	c := &w.claims
+	c.shopperClaims, c.Issuer, c.Audience = shopperClaims{}, "", nil
 	var decoded bool
 	if s.trust.Issuer == "" && s.trust.Audience == "" {
-		decoded = s.decode(segment, &c.shopperClaims)
+		decoded = w.decode(segment, &c.shopperClaims)
 	} else {
-		decoded = s.decode(segment, &c)
+		decoded = w.decode(segment, c)
 	}
 	switch {
 	case !decoded || c.Expires == 0 || domain.ValidateText("sub", c.Subject) != nil:
-		return c.shopperClaims, errBadClaims
+		return session{}, errBadClaims
 	case s.trust.Issuer != "" && c.Issuer != s.trust.Issuer:
-		return c.shopperClaims, errOtherIssuer
+		return session{}, errOtherIssuer
 	case s.trust.Audience != "" && !slices.Contains(c.Audience, s.trust.Audience):
-		return c.shopperClaims, errOtherAudience
+		return session{}, errOtherAudience
 	}
-	return c.shopperClaims, nil
+	return session{shopper: domain.Shopper{ID: domain.ShopperID(c.Subject), Tier: c.Tier}, from: c.NotBefore, until: c.Expires}, nil
 }
 
-func (s *Shoppers) decode(segment string, into any) bool {
-	text, err := s.segments.DecodeSegment(segment)
-	return err == nil && json.Unmarshal(text, into) == nil
+func (w *workbench) decode(segment []byte, into any) bool {
+	var err error
+	w.buffer, err = base64.RawURLEncoding.AppendDecode(w.buffer[:0], segment)
+	return err == nil && json.Unmarshal(w.buffer, into) == nil
 }
