@@ -45,12 +45,12 @@ type Config struct {
 
 // Broker is a Kafka cluster.
 type Broker struct {
-	config    Config
-	transport *kafka.Transport
-	client    *kafka.Client
-	writer    *kafka.Writer
-	orders    *batch.Queue[[]*domain.Order, struct{}]
-	alarms    *batch.Queue[Alarm, struct{}]
+	config              Config
+	transport           *kafka.Transport
+	client              *kafka.Client
+	writer, eventWriter *kafka.Writer
+	orders              *batch.Queue[[]*domain.Order, struct{}]
+	alarms              *batch.Queue[Alarm, struct{}]
 }
 
 const (
@@ -77,7 +77,7 @@ func (b *Broker) Close() error {
 	b.orders.Drain()
 	b.alarms.Drain()
 	defer b.transport.CloseIdleConnections()
-	return b.writer.Close()
+	return errors.Join(b.writer.Close(), b.eventWriter.Close())
 }
 
 // Name is the topic's full name.

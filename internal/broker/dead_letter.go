@@ -35,7 +35,7 @@ func (b *Broker) SendToDeadLetter(ctx context.Context, from Topic, unreadable []
 	}
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
-	if err := b.write(ctx, messages); err != nil {
+	if err := write(ctx, b.writer, messages); err != nil {
 		slog.Error("the dead-letter topic did not take them", "error", err)
 	}
 }

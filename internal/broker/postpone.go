@@ -16,7 +16,7 @@ func (b *Broker) Postpone(ctx context.Context, group string, records []Record) e
 	for i, record := range records {
 		messages[i] = kafka.Message{Topic: b.Name(Postponed), Key: append([]byte(group+" "), record.Key...), Value: record.Value}
 	}
-	return b.write(ctx, messages)
+	return write(ctx, b.writer, messages)
 }
 
 // ConsumePostponed is Consume for the records that the group postponed, with their keys as they were.

@@ -19,19 +19,24 @@ import (
 const (
 	// The queues above the writer form the batches, so it has nothing to wait for.
 	writerBatchTimeout = 100 * time.Microsecond
-	// The writer allocates this many messages for each partition and batch.
-	writerBatchSize = 256
+	// A writer allocates this many messages for each partition and batch. Each batch
+	// of events wakes every projection for a transaction, so those are larger.
+	writerBatchSize, eventBatchSize = 128, 1000
 	// In a rush, larger batches here make larger transactions for the worker. A lone order leaves at once.
-	orderPace = 25 * time.Millisecond
+	orderPace = 50 * time.Millisecond
 	// Alarms are a second or more ahead, so they can afford to travel together.
 	alarmPace = 100 * time.Millisecond
 )
 
-func (b *Broker) openProducer() {
-	b.writer = &kafka.Writer{
+func (b *Broker) newWriter(batchSize int) *kafka.Writer {
+	return &kafka.Writer{
 		Addr: b.client.Addr, Transport: b.transport, Balancer: kafka.Murmur2Balancer{}, RequiredAcks: kafka.RequireAll,
-		BatchTimeout: writerBatchTimeout, BatchSize: writerBatchSize, MaxAttempts: 2, WriteTimeout: dialTimeout,
+		BatchTimeout: writerBatchTimeout, BatchSize: batchSize, MaxAttempts: 2, WriteTimeout: dialTimeout,
 	}
+}
+
+func (b *Broker) openProducer() {
+	b.writer, b.eventWriter = b.newWriter(writerBatchSize), b.newWriter(eventBatchSize)
 	b.orders = batch.New(batch.Limits{Name: "order_send", Pace: orderPace}, func(ctx context.Context, groups [][]*domain.Order, _ []struct{}) error {
 		if err := b.SendOrders(ctx, slices.Concat(groups...)); err != nil {
 			return warn("order messages are left to the outbox", err)
@@ -83,7 +88,7 @@ func (b *Broker) SendEvents(ctx context.Context, events []domain.EncodedEvent) e
 	for i, event := range events {
 		messages[i] = kafka.Message{Topic: name, Key: event.Store, Value: event.JSON}
 	}
-	return b.write(ctx, messages)
+	return write(ctx, b.eventWriter, messages)
 }
 
 func send[T any](ctx context.Context, b *Broker, topic Topic, values []T, storeOf func(T) domain.StoreID) error {
@@ -96,11 +101,11 @@ func send[T any](ctx context.Context, b *Broker, topic Topic, values []T, storeO
 		}
 		messages[i] = kafka.Message{Topic: name, Key: []byte(storeOf(value)), Value: encoded}
 	}
-	return b.write(ctx, messages)
+	return write(ctx, b.writer, messages)
 }
 
-func (b *Broker) write(ctx context.Context, messages []kafka.Message) error {
-	err := b.writer.WriteMessages(ctx, messages...)
+func write(ctx context.Context, writer *kafka.Writer, messages []kafka.Message) error {
+	err := writer.WriteMessages(ctx, messages...)
 	if each, ok := errors.AsType[kafka.WriteErrors](err); ok {
 		// It repeats its cause once a message, and does not unwrap.
 		return each[slices.IndexFunc(each, func(err error) bool { return err != nil })]
