@@ -5,7 +5,6 @@ import (
 	"errors"
 	"log/slog"
 	"net"
-	"runtime"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -48,7 +47,7 @@ func (c *gatewayCommand) runWith(ctx context.Context, others ...role) error {
 }
 
 func runGateway(ctx context.Context, b *backend.Backend, keys gateway.Keys, limits gateway.Limits, listeners gateway.Listeners, others []role) error {
-	defer runtime.KeepAlive(tuneCollector())
+	go tuneCollector(ctx)
 	return runTogether(ctx, b, others, func(ctx context.Context) error { return gateway.Run(ctx, b, keys, limits, listeners) })
 }
 
