@@ -102,7 +102,7 @@ services:
     image: mysql:8.4
     restart: unless-stopped
     stop_grace_period: 1m
-    command: [--innodb-buffer-pool-size=1G, --innodb-redo-log-capacity=1G, --innodb-log-writer-threads=OFF]
+    command: [--innodb-buffer-pool-size=1G, --innodb-redo-log-capacity=1G]
     environment:
       MYSQL_ROOT_HOST: localhost
       MYSQL_ROOT_PASSWORD: ${MYSQL_ROOT_PASSWORD:?set it in .env}

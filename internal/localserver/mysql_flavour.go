@@ -33,8 +33,7 @@ func (s mysqlServer) flavourArgs() []string {
 		return nil
 	}
 	// A larger redo log means fewer checkpoints during a rush.
-	// Dedicated log threads pay off with many commits at once, and batching makes few. Durability is the same.
-	return []string{"--loose-mysqlx=OFF", "--loose-innodb-redo-log-capacity=1G", "--loose-innodb-log-writer-threads=OFF"}
+	return []string{"--loose-mysqlx=OFF", "--loose-innodb-redo-log-capacity=1G"}
 }
 
 // initialize makes the data folder on the first start.
