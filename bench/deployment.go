@@ -97,6 +97,7 @@ func (d *deployment) start(ctx context.Context, commands ...string) error {
 		if r.Client, err = rehearse.NewClient(target); err != nil {
 			return err
 		}
+		r.Transport = newLightTransport()
 		cmd := d.command(context.WithoutCancel(ctx), name, "SECKILL_LISTEN="+addr, "SECKILL_ADMIN_LISTEN="+adminAddr)
 		if r.Process, err = proc.Start(cmd, d.lab.dir); err != nil {
 			return err

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/seckill/seckill/bench/internal/proc"
+	"github.com/seckill/seckill/internal/sleep"
 )
 
 const (
@@ -42,10 +43,10 @@ func (r *round) measureMemory(ctx context.Context) error {
 	load.Connections = manyConnections
 	load.During = func(ctx context.Context, stop func()) {
 		defer stop()
-		for open < manyConnections && pause(ctx, 100*time.Millisecond) == nil {
+		for open < manyConnections && sleep.For(ctx, 100*time.Millisecond) {
 			open, _ = proc.OpenFiles(gateway.Pid()) // A failure shows as too few.
 		}
-		_ = pause(ctx, memoryHold)
+		sleep.For(ctx, memoryHold)
 	}
 	got, err := r.wrk.Run(ctx, load)
 	peak, peakErr := proc.PeakMemory(gateway.Pid())

@@ -9,6 +9,7 @@ import (
 
 	"github.com/seckill/seckill/bench/internal/proc"
 	"github.com/seckill/seckill/internal/rehearse"
+	"github.com/seckill/seckill/internal/sleep"
 )
 
 const (
@@ -55,7 +56,7 @@ func (r *round) measureOutbox(ctx context.Context) (err error) {
 		return err
 	}
 	for placed := 0; placed < warmUpOrders+backlogRows; {
-		if placed, err = d.placed(ctx); errors.Join(err, pause(ctx, time.Second)) != nil || time.Since(start) > backlogLimit {
+		if placed, err = d.placed(ctx); err != nil || !sleep.For(ctx, time.Second) || time.Since(start) > backlogLimit {
 			return errors.Join(err, fmt.Errorf("only %d orders were placed", placed))
 		}
 	}
@@ -126,8 +127,9 @@ func (r *round) watchIdlePasses(ctx context.Context, d *deployment) error {
 	var name string
 	var before, after int
 	const rowsRead = `SHOW GLOBAL STATUS LIKE 'Handler_read_next'`
-	err := errors.Join(d.db.QueryRowContext(ctx, rowsRead).Scan(&name, &before),
-		pause(ctx, idleWatch), d.db.QueryRowContext(ctx, rowsRead).Scan(&name, &after))
+	err := d.db.QueryRowContext(ctx, rowsRead).Scan(&name, &before)
+	sleep.For(ctx, idleWatch)
+	err = errors.Join(err, d.db.QueryRowContext(ctx, rowsRead).Scan(&name, &after))
 	if err == nil {
 		r.record(detail("Index rows read /s by an idle reconciler, 1,000,000 rows finished", ""), float64(after-before)/idleWatch.Seconds())
 	}

@@ -17,6 +17,8 @@ type measure struct {
 	run  func(*round, context.Context) error
 	// needsOrders is set if it uses the figure or the data of the orders measure.
 	needsOrders bool
+	// afterGin is set if it is compared with bare gin, which then runs again just before it, as the machine drifts.
+	afterGin bool
 	// once is set if it runs on the first broker only.
 	once bool
 }
@@ -28,11 +30,11 @@ func measures() []measure {
 		{name: "orders", run: (*round).measureOrders},
 		{name: "stored", run: (*round).measureStored, needsOrders: true, once: true},
 		{name: "guarded", run: (*round).measureGuarded, needsOrders: true},
-		{name: "sold-out", run: (*round).measureSoldOut},
-		{name: "status", run: (*round).measureStatus, needsOrders: true},
-		{name: "limited", run: (*round).measureLimited},
-		{name: "room", run: (*round).measureRoom},
-		{name: "browse", run: (*round).measureBrowse, once: true},
+		{name: "sold-out", run: (*round).measureSoldOut, afterGin: true},
+		{name: "status", run: (*round).measureStatus, afterGin: true, needsOrders: true},
+		{name: "limited", run: (*round).measureLimited, afterGin: true},
+		{name: "room", run: (*round).measureRoom, afterGin: true},
+		{name: "browse", run: (*round).measureBrowse, afterGin: true, once: true},
 		{name: "lone", run: (*round).measureLone},
 		{name: "half-peak", run: (*round).measureHalfPeak, needsOrders: true},
 		{name: "payments", run: (*round).measurePayments, needsOrders: true},
@@ -76,8 +78,10 @@ func (l *lab) runRounds(ctx context.Context) {
 	for number := 1; number <= l.rounds; number++ {
 		for _, name := range l.brokers {
 			r := &round{lab: l, number: number, broker: l.kafka[name]}
-			r.try(ctx, measure{name: "gin", run: (*round).measureGin})
-			for _, m := range r.picked() {
+			for i, m := range r.picked() {
+				if i == 0 || m.afterGin {
+					r.try(ctx, measure{name: "gin", run: (*round).measureGin})
+				}
 				if r.ginRate > 0 && (r.ordersRate > 0 || !m.needsOrders) {
 					r.try(ctx, m)
 				}

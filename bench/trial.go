@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,6 +15,7 @@ import (
 	"github.com/seckill/seckill/bench/internal/proc"
 	"github.com/seckill/seckill/bench/internal/report"
 	"github.com/seckill/seckill/bench/internal/wrk"
+	"github.com/seckill/seckill/internal/sleep"
 )
 
 const (
@@ -135,10 +137,10 @@ func (o *outcome) awaitOrders(ctx context.Context, t trial, before int) error {
 func drain(ctx context.Context, count func(context.Context) (int, error), want int, linger time.Duration) (n int, at time.Time, err error) {
 	ctx, cancel := context.WithTimeout(ctx, drainTimeout)
 	defer cancel()
-	for ; err == nil; err = pause(ctx, drainPoll) {
-		var now int
-		if now, err = count(ctx); err != nil {
-			break
+	for ; ; sleep.For(ctx, drainPoll) {
+		now, err := count(ctx)
+		if err = cmp.Or(err, ctx.Err()); err != nil {
+			return n, at, fmt.Errorf("only %d of %d orders were done: %w", n, want, err)
 		}
 		if now != n || at.IsZero() {
 			n, at = now, time.Now()
@@ -147,7 +149,6 @@ func drain(ctx context.Context, count func(context.Context) (int, error), want i
 			return n, at, nil
 		}
 	}
-	return n, at, fmt.Errorf("only %d of %d orders were done: %w", n, want, err)
 }
 
 func (r *round) recordCPU(name string, cpu proc.Usage, units int) {
@@ -174,13 +175,4 @@ func (r *round) profile(ctx context.Context, t *trial) (failure func() error) {
 		}
 	}
 	return func() error { return err }
-}
-
-// pause waits for d, or fails when ctx ends.
-func pause(ctx context.Context, d time.Duration) error {
-	select {
-	case <-time.After(d):
-	case <-ctx.Done():
-	}
-	return ctx.Err()
 }

@@ -1,11 +1,9 @@
 package rehearse
 
 import (
-	"bytes"
 	"context"
 	"crypto/rand"
 	"fmt"
-	"io"
 	"net/http"
 	"strconv"
 	"strings"
@@ -19,9 +17,7 @@ import (
 )
 
 const (
-	requestTimeout = 10 * time.Second
-	maxReplyBytes  = 1 << 20
-	tokenLife      = 6 * time.Hour // Outlasts the longest rehearsal.
+	tokenLife = 6 * time.Hour // Outlasts the longest rehearsal.
 
 	// SKU names the one item of every sale that a Client opens.
 	SKU = "drop"
@@ -43,9 +39,11 @@ type Target struct {
 
 // Client speaks to a Target as its operator, its shoppers and its payment provider.
 type Client struct {
+	// Transport may be replaced before the first request.
+	Transport Transport
+
 	target   Target
 	shoppers *auth.Shoppers
-	http     *http.Client
 }
 
 // NewClient keeps up to MaxConnections open between requests. Close drops them.
@@ -55,16 +53,11 @@ func NewClient(target Target) (*Client, error) {
 		return nil, err
 	}
 	target.PublicURL, target.AdminURL = strings.TrimRight(target.PublicURL, "/"), strings.TrimRight(target.AdminURL, "/")
-	return &Client{target: target, shoppers: shoppers, http: &http.Client{
-		Timeout:   requestTimeout,
-		Transport: &http.Transport{MaxIdleConnsPerHost: MaxConnections, DisableCompression: true},
-		// Secrets and load go to the named address and nowhere else.
-		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-	}}, nil
+	return &Client{target: target, shoppers: shoppers, Transport: newHTTPTransport()}, nil
 }
 
 // Close drops the idle connections.
-func (c *Client) Close() { c.http.CloseIdleConnections() }
+func (c *Client) Close() { c.Transport.CloseIdleConnections() }
 
 // ReplyError is a reply other than 2xx.
 type ReplyError struct {
@@ -123,25 +116,15 @@ func bearer(token string) http.Header { return http.Header{"Authorization": {"Be
 
 // call decodes a 2xx reply into out, if there is one. Any other reply is a *ReplyError.
 func (c *Client) call(ctx context.Context, method, url string, header http.Header, body []byte, out any) error {
-	request, err := http.NewRequestWithContext(ctx, method, url, bytes.NewReader(body))
-	if err != nil {
-		return err
-	}
-	request.Header = header
 	if body != nil {
 		header.Set("Content-Type", "application/json")
 	}
-	response, err := c.http.Do(request)
+	status, reply, err := c.Transport.Send(ctx, method, url, header, body)
 	if err != nil {
 		return err
 	}
-	defer response.Body.Close()
-	reply, err := io.ReadAll(io.LimitReader(response.Body, maxReplyBytes))
-	if err != nil {
-		return err
-	}
-	if response.StatusCode >= http.StatusMultipleChoices {
-		problem := &ReplyError{Status: response.StatusCode}
+	if status >= http.StatusMultipleChoices {
+		problem := &ReplyError{Status: status}
 		if json.Unmarshal(reply, problem) != nil || problem.Code == "" { // From a proxy, say.
 			problem.Code, problem.Detail = "http_"+strconv.Itoa(problem.Status), http.StatusText(problem.Status)
 		}

@@ -59,7 +59,7 @@ func (w *watcher) start(ctx context.Context) (stop func() error) {
 }
 
 func (w *watcher) count(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	ctx, cancel := context.WithTimeout(ctx, RequestTimeout)
 	defer cancel()
 	placed, err := w.books.placed(ctx)
 	if err == nil && placed != w.report.Placed {
