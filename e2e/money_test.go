@@ -6,9 +6,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/seckill/seckill/e2e/cluster"
 	"github.com/seckill/seckill/e2e/history"
 	"github.com/seckill/seckill/e2e/traffic"
+	"github.com/seckill/seckill/internal/sleep"
 )
 
 func TestPaymentsMadeAsTheSiteFallsOverAreFulfilledOrOwed(t *testing.T) {
@@ -22,7 +22,7 @@ func TestPaymentsMadeAsTheSiteFallsOverAreFulfilledOrOwed(t *testing.T) {
 	go func() {
 		defer close(paid)
 		each(won, func(i int, p history.Purchase) {
-			cluster.Sleep(s.ctx, time.Duration(i)*10*time.Millisecond)
+			sleep.For(s.ctx, time.Duration(i)*10*time.Millisecond)
 			shop.Deliver(s.ctx, shop.Payment(p.Order))
 		})
 	}()
@@ -49,7 +49,7 @@ func TestPaymentRacingExpiryIsPaidOrOwed(t *testing.T) {
 
 	each(s.win(shop, buyers), func(i int, p history.Purchase) {
 		payBy := shop.AwaitPlaced(s.ctx, p.Shopper, p.Order.ID).Order.PayBy
-		cluster.Sleep(s.ctx, time.Until(payBy)+time.Duration(i-10)*5*time.Millisecond)
+		sleep.For(s.ctx, time.Until(payBy)+time.Duration(i-10)*5*time.Millisecond)
 		traffic.Together(func() { s.rush(shop, 1) }, func() { shop.Deliver(s.ctx, shop.Payment(p.Order)) })
 	})
 

@@ -10,8 +10,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/seckill/seckill/e2e/cluster"
 	"github.com/seckill/seckill/e2e/traffic"
+	"github.com/seckill/seckill/internal/sleep"
 )
 
 // These tests measure time, so each runs alone.
@@ -22,7 +22,7 @@ func (s *stage) trickle(shop *traffic.Shop) (stop func()) {
 	stopped := make(chan struct{})
 	go func() {
 		defer close(stopped)
-		for cluster.Sleep(ctx, 10*time.Millisecond) {
+		for sleep.For(ctx, 10*time.Millisecond) {
 			shop.Buy(s.ctx, shop.Newcomer(drop), oneHat)
 		}
 	}()

@@ -10,10 +10,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/seckill/seckill/e2e/cluster"
 	"github.com/seckill/seckill/e2e/fault"
 	"github.com/seckill/seckill/e2e/history"
 	"github.com/seckill/seckill/e2e/traffic"
+	"github.com/seckill/seckill/internal/sleep"
 )
 
 // storesPerSchedule share the database, the topics and the roles' batches.
@@ -50,7 +50,7 @@ func play(t *testing.T, rng *rand.Rand, faults []fault.Fault, shoppers int) outc
 	}
 	for i, step := range steps {
 		blows.Go(func() {
-			cluster.Sleep(s.ctx, step.After)
+			sleep.For(s.ctx, step.After)
 			scene := fault.Scene{Cluster: s.Cluster, Rng: seeded(step.Seed), Hold: step.Hold, SkewedBinary: skewed}
 			fired[i], strikes[i] = step.Strike(s.ctx, scene)
 		})

@@ -12,6 +12,7 @@ import (
 	"github.com/seckill/seckill/e2e/fault"
 	"github.com/seckill/seckill/e2e/history"
 	"github.com/seckill/seckill/e2e/traffic"
+	"github.com/seckill/seckill/internal/sleep"
 )
 
 func TestExcessSimultaneousBuyersAreRefused(t *testing.T) {
@@ -141,7 +142,7 @@ func cancelByEveryPath(t *testing.T, binary string) (history.Books, []checker.Fi
 
 	each(s.win(shop, 10), func(i int, p history.Purchase) {
 		payBy := shop.AwaitPlaced(s.ctx, p.Shopper, p.Order.ID).Order.PayBy
-		cluster.Sleep(s.ctx, time.Until(payBy)+time.Duration(i-5)*10*time.Millisecond)
+		sleep.For(s.ctx, time.Until(payBy)+time.Duration(i-5)*10*time.Millisecond)
 		cancel := func() {
 			traffic.Insist(s.ctx, func() history.Reply { return shop.Cancel(s.ctx, p.Shopper, p.Order.ID) })
 		}

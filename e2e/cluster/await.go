@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"time"
+
+	"github.com/seckill/seckill/internal/sleep"
 )
 
 const pollInterval = 50 * time.Millisecond
@@ -18,18 +20,8 @@ func Await(ctx context.Context, limit time.Duration, what string, poll func() (d
 		if done {
 			return err
 		}
-		if time.Now().After(deadline) || !Sleep(ctx, pollInterval) {
+		if time.Now().After(deadline) || !sleep.For(ctx, pollInterval) {
 			return errors.Join(fmt.Errorf("waited up to %v for %s", limit, what), err, ctx.Err())
 		}
-	}
-}
-
-// Sleep returns false if the context ends first.
-func Sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-time.After(d):
-		return true
-	case <-ctx.Done():
-		return false
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/seckill/seckill/e2e/cluster"
+	"github.com/seckill/seckill/internal/sleep"
 )
 
 // Fault is one way to break a cluster that is serving a crowd.
@@ -33,7 +34,7 @@ type Scene struct {
 	SkewedBinary func() (string, error)
 }
 
-func (s Scene) hold(ctx context.Context) { cluster.Sleep(ctx, s.Hold) }
+func (s Scene) hold(ctx context.Context) { sleep.For(ctx, s.Hold) }
 
 // tripTimeout allows for another fault holding up the work that sets one off.
 const tripTimeout = 45 * time.Second

@@ -13,6 +13,7 @@ import (
 
 	"github.com/seckill/seckill/e2e/cluster"
 	"github.com/seckill/seckill/internal/localserver"
+	"github.com/seckill/seckill/internal/sleep"
 )
 
 func kafkaFaults() []Fault {
@@ -97,7 +98,7 @@ func resend(change func([]byte) []byte) func(context.Context, Scene) (bool, erro
 			return false, err
 		}
 		// Repeats come out of order, and after their orders have moved on.
-		cluster.Sleep(ctx, min(s.Hold, 2*time.Second))
+		sleep.For(ctx, min(s.Hold, 2*time.Second))
 		s.Rng.Shuffle(len(records), func(i, j int) { records[i], records[j] = records[j], records[i] })
 		for _, r := range records {
 			r.Value = change(r.Value)

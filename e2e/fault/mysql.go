@@ -10,6 +10,7 @@ import (
 	"github.com/go-sql-driver/mysql"
 
 	"github.com/seckill/seckill/e2e/cluster"
+	"github.com/seckill/seckill/internal/sleep"
 )
 
 func mysqlFaults() []Fault {
@@ -76,7 +77,7 @@ func deadlock(ctx context.Context, s Scene) (bool, error) {
 		if err := lockBackwards(ctx, s.DB); err != nil && !errors.Is(err, &mysql.MySQLError{Number: errDeadlock}) {
 			return false, err
 		}
-		cluster.Sleep(ctx, 100*time.Millisecond)
+		sleep.For(ctx, 100*time.Millisecond)
 		if after, err = count(); err != nil {
 			return false, err
 		}

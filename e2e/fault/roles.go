@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/seckill/seckill/e2e/cluster"
+	"github.com/seckill/seckill/internal/sleep"
 )
 
 // kind is a role, with all its copies.
@@ -97,7 +98,7 @@ func rebalance(ctx context.Context, s Scene) (bool, error) {
 		if err := errors.Join(s.Workers[i].Restart(ctx), s.Cancellers[i].Restart(ctx)); err != nil {
 			return false, err
 		}
-		cluster.Sleep(ctx, time.Duration(s.Rng.IntN(1000))*time.Millisecond)
+		sleep.For(ctx, time.Duration(s.Rng.IntN(1000))*time.Millisecond)
 	}
 	return true, nil
 }

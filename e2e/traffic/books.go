@@ -9,8 +9,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/seckill/seckill/e2e/cluster"
 	"github.com/seckill/seckill/e2e/history"
+	"github.com/seckill/seckill/internal/sleep"
 )
 
 const (
@@ -49,7 +49,7 @@ func (s *Shop) watchExpiries(ctx context.Context) (stop func()) {
 		defer close(stopped)
 		watching.Add(1)
 		defer watching.Add(-1)
-		for cluster.Sleep(ctx, max(watchPeriod, time.Duration(watching.Load())*watchShare)) {
+		for sleep.For(ctx, max(watchPeriod, time.Duration(watching.Load())*watchShare)) {
 			_ = s.noteCancellations(ctx) // A missed look only loosens a bound.
 			s.countCarts(ctx)
 		}

@@ -7,8 +7,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/seckill/seckill/e2e/cluster"
 	"github.com/seckill/seckill/e2e/history"
+	"github.com/seckill/seckill/internal/sleep"
 )
 
 const (
@@ -64,7 +64,7 @@ func (s *Shop) Crowd(ctx context.Context, rng *rand.Rand, quota int, closing <-c
 	defer visits.Wait()
 	buying := make(chan struct{}, maxBuying)
 	opened := time.Now()
-	for came, wave := 0, 0; cluster.Sleep(ctx, wavePeriod+s.Lull); wave++ {
+	for came, wave := 0, 0; sleep.For(ctx, wavePeriod+s.Lull); wave++ {
 		size := waveSize
 		if came >= quota {
 			select {

@@ -6,14 +6,14 @@ import (
 	"sync"
 	"time"
 
-	"github.com/seckill/seckill/e2e/cluster"
 	"github.com/seckill/seckill/e2e/history"
+	"github.com/seckill/seckill/internal/sleep"
 )
 
 // until repeats a request, ever more slowly, until a reply will do or the context ends.
 func until(ctx context.Context, willDo func(history.Reply) bool, request func() history.Reply) history.Reply {
 	for pause := 50 * time.Millisecond; ; pause = min(2*pause, time.Second) {
-		if reply := request(); willDo(reply) || !cluster.Sleep(ctx, pause) {
+		if reply := request(); willDo(reply) || !sleep.For(ctx, pause) {
 			return reply
 		}
 	}

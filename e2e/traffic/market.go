@@ -6,8 +6,8 @@ import (
 	"math/rand/v2"
 	"time"
 
-	"github.com/seckill/seckill/e2e/cluster"
 	"github.com/seckill/seckill/e2e/history"
+	"github.com/seckill/seckill/internal/sleep"
 )
 
 const (
@@ -67,7 +67,7 @@ func (s *Shop) drawShipment(rng *rand.Rand) history.Shipment {
 func (v visit) ship(ctx context.Context, shipment history.Shipment) {
 	attempt := func() history.Reply { return v.shop.Ship(ctx, shipment) }
 	v.try(ctx, attempt)
-	cluster.Sleep(ctx, 5*v.jitter)
+	sleep.For(ctx, 5*v.jitter)
 	attempt()
 }
 
@@ -132,7 +132,7 @@ func (t trip) checkOutInTwoTabs(ctx context.Context) {
 
 func (t trip) checkOutAtDeadline(ctx context.Context) {
 	_, cart := t.shop.LookInCart(ctx, t.cart())
-	cluster.Sleep(ctx, time.Until(cart.ExpiresAt.Add(t.jitter/2-30*time.Millisecond)))
+	sleep.For(ctx, time.Until(cart.ExpiresAt.Add(t.jitter/2-30*time.Millisecond)))
 	t.checkOut(ctx)
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"github.com/seckill/seckill/e2e/cluster"
 	"github.com/seckill/seckill/e2e/history"
+	"github.com/seckill/seckill/internal/sleep"
 )
 
 // farOff is a deadline that no run waits for.
@@ -98,7 +99,7 @@ func (s *Shop) History() history.History {
 
 // Books reads the views and the counts of a settled store.
 func (s *Shop) Books(ctx context.Context) (history.Books, error) {
-	cluster.Sleep(ctx, availableAge)
+	sleep.For(ctx, availableAge)
 	books, err := s.readBooks(ctx)
 	if err != nil {
 		return books, err

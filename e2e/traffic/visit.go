@@ -4,8 +4,8 @@ import (
 	"context"
 	"time"
 
-	"github.com/seckill/seckill/e2e/cluster"
 	"github.com/seckill/seckill/e2e/history"
+	"github.com/seckill/seckill/internal/sleep"
 )
 
 // visit is one shopper's plan, drawn in full before it runs.
@@ -79,7 +79,7 @@ func (v visit) awaitPlaced(ctx context.Context, order history.Order) (payBy time
 
 // awaitDeadline wakes within a few hundredths of a second of when the canceller does.
 func (v visit) awaitDeadline(ctx context.Context, order history.Order) {
-	cluster.Sleep(ctx, time.Until(v.awaitPlaced(ctx, order))+v.jitter-30*time.Millisecond)
+	sleep.For(ctx, time.Until(v.awaitPlaced(ctx, order))+v.jitter-30*time.Millisecond)
 }
 
 func (v visit) cancelNow(ctx context.Context, order history.Order) {
@@ -149,7 +149,7 @@ func (v visit) payAtDeadline(ctx context.Context, order history.Order) {
 // payLate comes when the units may have gone to another shopper.
 func (v visit) payLate(ctx context.Context, order history.Order) {
 	v.awaitDeadline(ctx, order)
-	cluster.Sleep(ctx, 5*v.jitter)
+	sleep.For(ctx, 5*v.jitter)
 	v.pay(ctx, order)
 }
 
