@@ -25,7 +25,7 @@ type Limits struct {
 	Size int
 	// Depth is how many batches may wait. Further calls are shed at once.
 	Depth int
-	// Pace is the least time between the starts of two batches.
+	// Pace is the least time from the start of one batch to that of the next, unless that has Enough.
 	Pace time.Duration
 	// Enough is the weight at which a batch is worth its cost, and need not keep the pace. The default is Size.
 	Enough int

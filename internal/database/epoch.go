@@ -15,8 +15,8 @@ const (
 	commit       = `COMMIT`
 )
 
-// epochKey is the context key of the epoch in which a transaction must run.
-type epochKey struct{}
+// checkedKey is the context key of the *checkedTx that BeginTx is to begin.
+type checkedKey struct{}
 
 var errNewEpoch = errors.New("slices keep being fenced")
 
@@ -40,6 +40,7 @@ type checkingConn struct {
 	tx *checkedTx
 }
 
+// checkedTx is a transaction that must run in an epoch.
 type checkedTx struct {
 	epoch int64
 	begun bool
@@ -48,11 +49,11 @@ type checkedTx struct {
 }
 
 func (c *checkingConn) BeginTx(ctx context.Context, options driver.TxOptions) (driver.Tx, error) {
-	epoch, checked := ctx.Value(epochKey{}).(int64)
+	tx, checked := ctx.Value(checkedKey{}).(*checkedTx)
 	if !checked {
 		return c.mysqlConn.BeginTx(ctx, options)
 	}
-	c.tx = &checkedTx{epoch: epoch}
+	c.tx = tx
 	return c, nil
 }
 
@@ -127,10 +128,8 @@ func (c *checkingConn) begin(ctx context.Context, following string, args []drive
 	return rows, err
 }
 
-func (c *checkingConn) Commit() (err error) {
-	if !c.tx.committed() {
-		_, err = c.ExecContext(context.Background(), commit, nil)
-	}
+func (c *checkingConn) Commit() error {
+	_, err := c.ExecContext(context.Background(), commit, nil)
 	// Its error must not pass for the commit's, which decides whether a second try is safe.
 	_ = c.Rollback()
 	return err

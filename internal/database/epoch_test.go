@@ -1,6 +1,7 @@
 package database
 
 import (
+	"context"
 	"database/sql"
 	"testing"
 
@@ -80,5 +81,11 @@ func TestScriptCommitsAllOrNothingAndEndsItsTransaction(t *testing.T) {
 		return err
 	}), sql.ErrTxDone)
 
-	require.Equal(t, []int{2, 3, 4, 5}, notes())
+	ctx, giveUp := context.WithCancel(t.Context())
+	require.NoError(t, db.transact(ctx, noStore, func(tx *sql.Tx) error {
+		defer giveUp()
+		return insertTwo(7, 8)(tx)
+	}), "a deadline that passes after the commit changes nothing")
+
+	require.Equal(t, []int{2, 3, 4, 5, 7, 8}, notes())
 }

@@ -24,8 +24,8 @@ const (
 const maxTransactionTries = 5
 
 // transact runs work in a transaction, during which the database owns the slices that it touches.
-// It tries again if it loses a deadlock or finds its connection dead before the commit, so work must start afresh each time.
-// After an error that is not the server's, the outcome is unknown.
+// It tries again if it loses a deadlock or the driver says that nothing was done, so work must start afresh each time.
+// After an error that is not the server's, the outcome is unknown: a script that was sent may yet commit.
 func (db *DB) transact(ctx context.Context, touches scope, work func(*sql.Tx) error) (err error) {
 	for range maxTransactionTries {
 		if err = db.tryTransaction(ctx, &touches, work); errors.Is(err, errNewEpoch) {
@@ -53,12 +53,14 @@ func (db *DB) tryTransaction(ctx context.Context, touches *scope, work func(*sql
 	if err != nil {
 		return err
 	}
-	tx, err := db.pool.BeginTx(context.WithValue(ctx, epochKey{}, held.epoch), nil)
+	checked := &checkedTx{epoch: held.epoch}
+	tx, err := db.pool.BeginTx(context.WithValue(ctx, checkedKey{}, checked), nil)
 	if err != nil {
 		return err
 	}
 	defer rollback(tx)
-	if err := work(tx); err != nil {
+	// After a script's commit, Commit could only report a context that has ended since.
+	if err := work(tx); err != nil || checked.committed() {
 		return err
 	}
 	return tx.Commit()
