@@ -54,6 +54,9 @@ func (r *round) measureLone(ctx context.Context) error {
 }
 
 func (r *round) measureHalfPeak(ctx context.Context) error {
+	if _, _, err := r.findPeak(ctx); err != nil {
+		return err
+	}
 	got, err := r.latencyAt(ctx, openLoop(r.ordersRate/2, r.seconds))
 	if err != nil {
 		return err

@@ -68,20 +68,27 @@ func (r *round) sellBy(ctx context.Context, d *deployment, name string, load fun
 	return got, crowd[:met], d.awaitStragglers(ctx)
 }
 
-func (r *round) measureOrders(ctx context.Context) error {
+// findPeak sells one hot item. The machine drifts, so a trial that is compared with that rate calls it just before.
+func (r *round) findPeak(ctx context.Context) (got outcome, hot sold, err error) {
 	d, err := r.serve(ctx)
 	if err != nil {
-		return err
+		return got, hot, err
 	}
-	sale, err := d.openSale(ctx, plenty, noExpiry)
+	if hot.sale, err = d.openSale(ctx, plenty, noExpiry); err != nil {
+		return got, hot, err
+	}
+	if got, hot.crowd, err = r.sell(ctx, d, "orders", hot.sale); err == nil {
+		r.ordersRate = got.ordersRate()
+	}
+	return got, hot, err
+}
+
+func (r *round) measureOrders(ctx context.Context) error {
+	got, hot, err := r.findPeak(ctx)
 	if err != nil {
 		return err
 	}
-	got, crowd, err := r.sell(ctx, d, "orders", sale)
-	if err != nil {
-		return err
-	}
-	r.ordersRate, r.hot = got.ordersRate(), sold{sale, crowd}
+	r.hot = hot
 	r.record(ordersToGin, r.ordersRate/r.ginRate)
 	r.record(report.Figure{Section: report.Designs, Title: "seckill", Ours: true}, r.ordersRate)
 	r.record(detail("Accepted /s, one hot item", ""), got.Rate())
@@ -97,6 +104,9 @@ func (r *round) measureStores(ctx context.Context) error {
 	}
 	sales, err := openStores(ctx, d)
 	if err != nil {
+		return err
+	}
+	if _, _, err := r.findPeak(ctx); err != nil {
 		return err
 	}
 	got, _, err := r.sell(ctx, d, "stores", sales...)
