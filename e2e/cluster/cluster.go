@@ -77,12 +77,9 @@ func New(ctx context.Context, servers *Servers, binary, logs string, env ...stri
 	return c, c.migrate(ctx)
 }
 
-// migrate runs again if it fails, as an operator would: a broker that other tests have used can miss a call's deadline.
 func (c *Cluster) migrate(ctx context.Context) error {
-	return Await(ctx, 2*time.Minute, "the migration", func() (bool, error) {
-		_, err := c.Run(ctx, "migrate")
-		return err == nil, err
-	})
+	_, err := c.Run(ctx, "migrate")
+	return err
 }
 
 // connect returns the roles' DSN. Their account has no global privilege, which

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"syscall"
 
 	toxiproxy "github.com/Shopify/toxiproxy/v2"
 	"github.com/Shopify/toxiproxy/v2/toxics"
@@ -22,12 +23,17 @@ type Link struct {
 	addr  string
 }
 
+// newLink tries further ports, as a child that is being started can hold one for a moment after it was found free.
 func newLink(ctx context.Context, upstream string) (*Link, error) {
-	addr, err := freeAddr(ctx)
-	if err != nil {
-		return nil, err
+	for {
+		addr, err := freeAddr(ctx)
+		if err != nil {
+			return nil, err
+		}
+		if link, err := linkAt(addr, upstream); !errors.Is(err, syscall.EADDRINUSE) {
+			return link, err
+		}
 	}
-	return linkAt(addr, upstream)
 }
 
 func linkAt(addr, upstream string) (*Link, error) {

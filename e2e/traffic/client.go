@@ -25,10 +25,13 @@ const usualPatience = 3 * time.Second
 // maxInFlight bounds one shop's requests, and so its connections.
 const maxInFlight = 512
 
+// idleLife keeps many shops from using up the suite's files. A link whose accept fails for that never accepts again.
+const idleLife = 2 * time.Second
+
 func newHTTPClient() *http.Client {
-	return &http.Client{
-		Transport: &http.Transport{MaxIdleConnsPerHost: maxInFlight, MaxConnsPerHost: maxInFlight, DisableCompression: true},
-	}
+	return &http.Client{Transport: &http.Transport{
+		MaxIdleConnsPerHost: maxInFlight, MaxConnsPerHost: maxInFlight, IdleConnTimeout: idleLife, DisableCompression: true,
+	}}
 }
 
 // call is one HTTP request. A nil body is none.
