@@ -14,11 +14,11 @@ import (
 )
 
 const (
-	// Some hundred events: one transaction's worth, and all that a partition holds in memory.
-	fetchBytes = 256 << 10
+	// Some 2,500 events: one transaction's worth, and all that a partition holds in memory.
+	fetchBytes = 1 << 20
 	fetchWait  = 500 * time.Millisecond
 	// A crash repeats at most this much work, which dedup makes harmless.
-	commitEvery = 250 * time.Millisecond
+	commitEvery = time.Second
 )
 
 // partitionReader fetches, handles and commits one partition for one generation.

@@ -25,7 +25,7 @@ const (
 	// In a rush, larger batches here make larger transactions for the worker. A lone order leaves at once.
 	orderPace = 50 * time.Millisecond
 	// Alarms are a second or more ahead, so they can afford to travel together.
-	alarmPace = 100 * time.Millisecond
+	alarmPace = 400 * time.Millisecond
 )
 
 func (b *Broker) newWriter(batchSize int) *kafka.Writer {

@@ -30,7 +30,7 @@ func Project(ctx context.Context, b *backend.Backend) {
 const (
 	restPerStore = 4 * time.Millisecond
 	// A batch this large is near a full fetch, so more is waiting.
-	backlogEvents = 400
+	backlogEvents = 1600
 )
 
 // rest lets events gather. A batch costs a row for each of its stores, however many events each has.
