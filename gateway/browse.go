@@ -54,7 +54,7 @@ func browse[Out any](g *gateway, a *api, op operation, read func(request) (catal
 	a.describe(op, reflect.TypeFor[none](), reflect.TypeFor[Out]())
 	a.document.Paths[pathParam.ReplaceAllString(op.path, "{$1}")].Get.Responses["304"] = &huma.Response{Description: "Your copy is current"}
 
-	a.handle(op, func(c *gin.Context) error {
+	answer := func(c *gin.Context) error {
 		if err := g.guards.LimitBrowsing(c); err != nil {
 			return err
 		}
@@ -63,7 +63,11 @@ func browse[Out any](g *gateway, a *api, op operation, read func(request) (catal
 			sendDocument(c, document)
 		}
 		return err
-	})
+	}
+	a.handle(op, answer)
+	// Uptime monitors and link checkers ask this way. net/http leaves the body out.
+	op.method = http.MethodHead
+	a.handle(op, answer)
 }
 
 func sendDocument(c *gin.Context, document catalog.Document) {

@@ -117,7 +117,7 @@ func encode[T any](body T) []byte {
 
 func write(c *gin.Context, status int, contentType []string, body []byte) {
 	header := c.Writer.Header()
-	if header["Content-Type"] = contentType; c.Request.Method == http.MethodGet {
+	if header["Content-Type"] = contentType; c.Request.Method == http.MethodGet || c.Request.Method == http.MethodHead {
 		header["Cache-Control"] = noStore
 	}
 	c.Status(status)

@@ -190,3 +190,19 @@ func TestGateIsPublishedOnlyOnceTheSaleOpens(t *testing.T) {
 	})
 	require.Equal(t, gate, document(sale, 0).Gate)
 }
+
+func TestHeadGivesTheHeadersOfGet(t *testing.T) {
+	t.Parallel()
+	s := gateways(t, 1)
+	sale := s.OpenSale(5, 0)
+
+	for _, path := range []string{"/v1/stores/shop/sales", sale.Path(), sale.Path() + "/items", sale.Path() + "-unknown"} {
+		whole, head := get(s, 0, path), s.Call(http.MethodHead, s.Gateways[0].Public+path, "")
+
+		require.Equal(t, whole.Status, head.Status, path)
+		require.Empty(t, head.Body)
+		for _, name := range []string{"ETag", "Cache-Control", "Content-Type", "Content-Length"} {
+			require.Equal(t, whole.Header.Get(name), head.Header.Get(name), "%s of %s", name, path)
+		}
+	}
+}
