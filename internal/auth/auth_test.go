@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/golang-jwt/jwt/v5"
 	webhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 	"github.com/stretchr/testify/require"
 
@@ -25,7 +26,7 @@ func TestWeakSecretsAreRefused(t *testing.T) {
 	}
 }
 
-func TestRememberedTokenStillExpires(t *testing.T) {
+func TestTokenThatPassedStillExpires(t *testing.T) {
 	shoppers, err := auth.NewShoppers(auth.Trust{Secret: auth.NewSecret()})
 	require.NoError(t, err)
 	member, expires := domain.Shopper{ID: "member", Tier: 3}, time.Now().Add(time.Hour)
@@ -38,6 +39,22 @@ func TestRememberedTokenStillExpires(t *testing.T) {
 
 	_, err = shoppers.Verify("Bearer "+token, expires)
 	require.ErrorContains(t, err, "expired")
+}
+
+func TestEachTokensHeaderIsCheckedWhateverPassedBefore(t *testing.T) {
+	secret := auth.NewSecret()
+	shoppers, err := auth.NewShoppers(auth.Trust{Secret: secret})
+	require.NoError(t, err)
+
+	for _, algorithm := range []string{"HS256", "HS512", "HS512", "HS256", "none"} {
+		token := jwt.NewWithClaims(jwt.SigningMethodHS256, jwt.RegisteredClaims{Subject: "member", ExpiresAt: jwt.NewNumericDate(time.Now().Add(time.Hour))})
+		token.Header["alg"] = algorithm
+		signed, err := token.SignedString([]byte(secret))
+		require.NoError(t, err)
+
+		_, err = shoppers.Verify("Bearer "+signed, time.Now())
+		require.Equal(t, algorithm == "HS256", err == nil, algorithm)
+	}
 }
 
 func TestBothPaymentSecretsWorkDuringARotation(t *testing.T) {

@@ -89,3 +89,21 @@ func TestScriptCommitsAllOrNothingAndEndsItsTransaction(t *testing.T) {
 
 	require.Equal(t, []int{2, 3, 4, 5, 7, 8}, notes())
 }
+
+func TestWriteOnADemotedConnectionIsMadeOnceOnAnother(t *testing.T) {
+	db, notes := openWithNotes(t)
+	require.NoError(t, db.reload())
+	db.pool.SetMaxOpenConns(1)
+	_, err := db.pool.ExecContext(t.Context(), `SET SESSION TRANSACTION READ ONLY`)
+	require.NoError(t, err)
+
+	tries := 0
+	require.NoError(t, db.transact(t.Context(), noStore, func(tx *sql.Tx) error {
+		tries++
+		var s script
+		s.add(`INSERT INTO notes VALUES (?)`, tries)
+		return s.commit(t.Context(), tx)
+	}))
+
+	require.Equal(t, []int{2}, notes())
+}
