@@ -112,7 +112,7 @@ func (s *Shoppers) Verify(authorization string, now time.Time) (domain.Shopper, 
 	if !ok {
 		return domain.Shopper{}, errNoToken
 	}
-	known, err := s.parse(token, now)
+	known, err := s.sessionOf(token, now)
 	if err != nil {
 		return domain.Shopper{}, err
 	}

@@ -51,9 +51,9 @@ type workbench struct {
 	}
 }
 
-// parse checks the signature before any claim is decoded. It does without the library's
+// sessionOf checks the signature before any claim is decoded. It does without the library's
 // parser because in a rush most tokens are new, and that cost a tenth of the gateway's time.
-func (s *Shoppers) parse(token string, now time.Time) (_ session, err error) {
+func (s *Shoppers) sessionOf(token string, now time.Time) (_ session, err error) {
 	w := s.benches.Get().(*workbench) //nolint:forcetypeassert // The pool holds nothing else.
 	defer s.benches.Put(w)
 	w.token = append(w.token[:0], token...)

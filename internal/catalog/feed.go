@@ -77,16 +77,16 @@ func newFeed(shards *database.Shards, db *database.DB, forget func(key)) *feed {
 func (f *feed) fresh() bool {
 	at := now()
 	usable := f.freshness.usable(at, instant(f.changedAt.Load())) && f.view.Load().holding == f.db.Holding()
-	if (usable || f.failing(at)) && f.freshness.due(at) {
+	if (usable || f.failedWithin(maxAge)) && f.freshness.due(at) {
 		f.polls.Offer(struct{}{}, 0)
 	}
 	return usable
 }
 
-// failing reports whether MySQL has only just failed to answer, so that waiting for it is in vain.
-func (f *feed) failing(at instant) bool {
+// failedWithin reports whether MySQL has failed to answer so lately, and not answered since.
+func (f *feed) failedWithin(age instant) bool {
 	failedAt := f.failedAt.Load()
-	return at-instant(failedAt) < maxAge && failedAt > f.freshness.readAt.Load()
+	return now()-instant(failedAt) < age && failedAt > f.freshness.readAt.Load()
 }
 
 // admits is false for an id that is certainly unknown: now if the budget
@@ -106,7 +106,7 @@ func (f *feed) admits(exists func(*view) bool) (bool, error) {
 // await waits for a poll that begins after the call. Waiters weigh nothing, so any crowd shares one.
 // A shopper must hear 503 soon from a stalled database, and at once from one that just failed.
 func (f *feed) await() error {
-	if failedAt := f.failedAt.Load(); failedAt > f.freshness.readAt.Load() && now()-instant(failedAt) < shopperPatience+time.Second {
+	if f.failedWithin(shopperPatience + time.Second) {
 		f.polls.Offer(struct{}{}, 0)
 		return errNoAnswer
 	}

@@ -78,7 +78,7 @@ func find[V any](
 ) (*V, error) {
 	fresh := f.fresh()
 	last, _ := cache.GetIfPresent(key{ref, f.view.Load().era})
-	if last != nil && (fresh || f.failing(now())) {
+	if last != nil && (fresh || f.failedWithin(maxAge)) {
 		return last, nil
 	}
 	if err := validate(ref); err != nil {

@@ -139,8 +139,7 @@ func (db *DB) ExpireCarts(ctx context.Context, carts []CartRef) (map[CartRef][]d
 		moves := units{}
 		s.saveCarts(held, moves)
 		s.moveStock(moves)
-		_, err = s.exec(ctx, tx)
-		return err
+		return s.commit(ctx, tx)
 	})
 	if err != nil {
 		return nil, err

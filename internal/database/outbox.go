@@ -96,17 +96,16 @@ func (db *DB) WaitingIn(ctx context.Context, runs []domain.Run) ([]Waiting, erro
 
 // MarkResent restarts the waits of the runs that were resent, and deletes those found finished.
 func (db *DB) MarkResent(ctx context.Context, resent, finished []domain.Run) error {
-	var s script
-	if len(resent) > 0 {
-		s.add(`UPDATE outbox FORCE INDEX (PRIMARY) SET sent_at = NOW(6), resends = resends + 1 WHERE last_id IN (?)`,
-			repeat(resent, "?", ",", func(args []any, r domain.Run) []any { return append(args, string(r.Last)) }))
-	}
-	if len(finished) > 0 {
-		s.closeRuns(finished)
-	}
 	return db.transact(ctx, ofEach(slices.Concat(resent, finished), lastOf), func(tx *sql.Tx) error {
-		_, err := s.exec(ctx, tx)
-		return err
+		var s script
+		if len(resent) > 0 {
+			s.add(`UPDATE outbox FORCE INDEX (PRIMARY) SET sent_at = NOW(6), resends = resends + 1 WHERE last_id IN (?)`,
+				repeat(resent, "?", ",", func(args []any, r domain.Run) []any { return append(args, string(r.Last)) }))
+		}
+		if len(finished) > 0 {
+			s.closeRuns(finished)
+		}
+		return s.commit(ctx, tx)
 	})
 }
 

@@ -21,26 +21,40 @@ type call struct {
 	items []item
 	// amounts has one number for each item: the length to level to, or the tokens to add.
 	amounts []int64
-	// demands and requests are the script's request arguments, and whose they are.
-	demands  []demand
-	requests []int
-	reply    string
+	demands []demand
+	// reply has a character for each of the demands' requests.
+	reply string
 }
 
 // demand is requests in a row that want the same, as a crowd does.
 type demand struct {
-	copies int
+	// requests are positions in the batch.
+	requests []int
 	// lines has each line's item number, from 1, and tokens.
 	lines []int64
 }
 
 func (c *call) want(request int, lines []int64) {
-	c.requests = append(c.requests, request)
-	if n := len(c.demands); n > 0 && slices.Equal(c.demands[n-1].lines, lines) {
-		c.demands[n-1].copies++
-	} else {
-		c.demands = append(c.demands, demand{copies: 1, lines: slices.Clone(lines)})
+	if n := len(c.demands); n == 0 || !slices.Equal(c.demands[n-1].lines, lines) {
+		c.demands = append(c.demands, demand{lines: slices.Clone(lines)})
 	}
+	last := &c.demands[len(c.demands)-1]
+	last.requests = append(last.requests, request)
+}
+
+// served marks the requests that got their tokens.
+func (c *call) served(got []bool) error {
+	reply := c.reply
+	for _, d := range c.demands {
+		if len(reply) < len(d.requests) {
+			return fmt.Errorf("the take script answered %q", c.reply)
+		}
+		for i, request := range d.requests {
+			got[request] = reply[i] == '1'
+		}
+		reply = reply[len(d.requests):]
+	}
+	return nil
 }
 
 type calls struct {
@@ -87,11 +101,8 @@ func (n *node) take(ctx context.Context, requests []Request, got []bool) error {
 		return err
 	}
 	for _, c := range cs.byStore {
-		if len(c.reply) != len(c.requests) {
-			return fmt.Errorf("the take script answered %q", c.reply)
-		}
-		for i, request := range c.requests {
-			got[request] = c.reply[i] == '1'
+		if err := c.served(got); err != nil {
+			return err
 		}
 	}
 	return nil

@@ -105,7 +105,7 @@ func (r *redisServer) run(ctx context.Context, script *redis.Script, cs calls, s
 				args = append(args, c.amounts[i])
 			}
 			for _, d := range c.demands {
-				args = append(args, d.copies, len(d.lines)/2)
+				args = append(args, len(d.requests), len(d.lines)/2)
 				for _, number := range d.lines {
 					args = append(args, number)
 				}
