@@ -54,7 +54,7 @@ func (r *round) measureLone(ctx context.Context) error {
 }
 
 func (r *round) measureHalfPeak(ctx context.Context) error {
-	if _, _, err := r.findPeak(ctx); err != nil {
+	if _, _, err := r.findPeak(ctx, "peak-for-latency"); err != nil {
 		return err
 	}
 	got, err := r.latencyAt(ctx, openLoop(r.ordersRate/2, r.seconds))

@@ -69,7 +69,7 @@ func (r *round) sellBy(ctx context.Context, d *deployment, name string, load fun
 }
 
 // findPeak sells one hot item. The machine drifts, so a trial that is compared with that rate calls it just before.
-func (r *round) findPeak(ctx context.Context) (got outcome, hot sold, err error) {
+func (r *round) findPeak(ctx context.Context, name string) (got outcome, hot sold, err error) {
 	d, err := r.serve(ctx)
 	if err != nil {
 		return got, hot, err
@@ -77,14 +77,14 @@ func (r *round) findPeak(ctx context.Context) (got outcome, hot sold, err error)
 	if hot.sale, err = d.openSale(ctx, plenty, noExpiry); err != nil {
 		return got, hot, err
 	}
-	if got, hot.crowd, err = r.sell(ctx, d, "orders", hot.sale); err == nil {
+	if got, hot.crowd, err = r.sell(ctx, d, name, hot.sale); err == nil {
 		r.ordersRate = got.ordersRate()
 	}
 	return got, hot, err
 }
 
 func (r *round) measureOrders(ctx context.Context) error {
-	got, hot, err := r.findPeak(ctx)
+	got, hot, err := r.findPeak(ctx, "orders")
 	if err != nil {
 		return err
 	}
@@ -106,7 +106,7 @@ func (r *round) measureStores(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if _, _, err := r.findPeak(ctx); err != nil {
+	if _, _, err := r.findPeak(ctx, "peak-for-stores"); err != nil {
 		return err
 	}
 	got, _, err := r.sell(ctx, d, "stores", sales...)

@@ -25,12 +25,13 @@ type Link struct {
 
 // newLink tries further ports, as a child that is being started can hold one for a moment after it was found free.
 func newLink(ctx context.Context, upstream string) (*Link, error) {
-	for {
+	const tries = 10
+	for try := 1; ; try++ {
 		addr, err := freeAddr(ctx)
 		if err != nil {
 			return nil, err
 		}
-		if link, err := linkAt(addr, upstream); !errors.Is(err, syscall.EADDRINUSE) {
+		if link, err := linkAt(addr, upstream); try == tries || !errors.Is(err, syscall.EADDRINUSE) {
 			return link, err
 		}
 	}
