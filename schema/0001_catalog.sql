@@ -74,6 +74,7 @@ CREATE TABLE IF NOT EXISTS sales (
 -- A limit of 0 is none. loosest_limit is the most that a current holder can have been
 -- allowed, so that lowering a limit does not make the audit cry wolf.
 -- Once added, items change only under their sale's lock, so a sale's changed_at follow the order of commits.
+-- Gateways reread what has changed. A sale's first few items are always_reread instead, which spares their purchases an index entry.
 CREATE TABLE IF NOT EXISTS items (
     sale_key      CHAR(12) NOT NULL,
     sku           VARBINARY(256) NOT NULL,
@@ -87,9 +88,10 @@ CREATE TABLE IF NOT EXISTS items (
     loosest_limit BIGINT NOT NULL,
     description   VARCHAR(2000) CHARACTER SET utf8mb4 NOT NULL DEFAULT '',
     image_url     VARCHAR(2000) CHARACTER SET utf8mb4 NOT NULL DEFAULT '',
+    always_reread BOOLEAN NOT NULL DEFAULT FALSE,
     changed_at    DATETIME(6) NOT NULL DEFAULT CURRENT_TIMESTAMP(6) ON UPDATE CURRENT_TIMESTAMP(6),
     PRIMARY KEY (sale_key, sku),
-    KEY items_by_change (sale_key, changed_at),
+    KEY items_by_change (sale_key, always_reread, changed_at),
     CONSTRAINT items_never_oversold CHECK (taken BETWEEN 0 AND stock)
 ) ENGINE = InnoDB CHARACTER SET ascii COLLATE ascii_bin;
 

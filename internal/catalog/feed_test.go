@@ -54,6 +54,22 @@ func TestAvailabilityCostsMySQLOnlyTheItemsThatChanged(t *testing.T) {
 	require.Less(t, counter(s, "Handler_read_next")-before, items/20)
 }
 
+func TestPurchasesShowAsASmallSaleGrowsLarge(t *testing.T) {
+	t.Parallel()
+	s := gateways(t, 1)
+	for round, items := range []int{2, 50} {
+		sale := s.PutSale("shop", "drop", largeSpec(items))
+		require.Len(t, document(sale, 0).Items, items)
+
+		for _, i := range []int{0, items - 1} {
+			before := document(sale, 0).Items[i].Available
+			sale.Accept("buyer", fmt.Sprint(round, "-", i), domain.Line{SKU: sku(i), Quantity: 1})
+			s.Eventually("the purchase shows", func() bool { return document(sale, 0).Items[i].Available == before-1 })
+		}
+	}
+	require.Equal(t, 2, s.Count(`SELECT COUNT(*) FROM items WHERE always_reread`))
+}
+
 func TestConcurrentChangesAllReachAnotherGateway(t *testing.T) {
 	t.Parallel()
 	s := gateways(t, 1)

@@ -43,7 +43,7 @@ func (t *Terms) keepFresh(l *listing) (err error) {
 	return err
 }
 
-// recount brings listings up to date. MySQL reads only the items that have changed.
+// recount brings listings up to date. MySQL reads little but the items that have changed.
 func (f *feed) recount(ctx context.Context, asked []*listing, _ []struct{}) error {
 	began := now()
 	limit := f.view.Load().clock.at(began).Add(-recountOverlap)

@@ -54,11 +54,12 @@ type ItemsSince struct {
 	After time.Time
 }
 
-// ReadChangedItems passes the items asked for to keep. It touches no others, and reuses the row.
+// ReadChangedItems passes keep the items asked for, and the few that bear no time of their last purchase.
+// It touches no others, and reuses the row.
 func (db *DB) ReadChangedItems(ctx context.Context, wanted []ItemsSince, keep func(*ItemRow)) error {
 	var s script
 	s.read(scanItemRows(keep), selectListing+` FORCE INDEX (items_by_change) WHERE ?`,
-		repeat(wanted, "sale_key = ? AND changed_at > ?", " OR ", func(args []any, w ItemsSince) []any {
+		repeat(wanted, "sale_key = ? AND (always_reread = TRUE OR always_reread = FALSE AND changed_at > ?)", " OR ", func(args []any, w ItemsSince) []any {
 			return append(args, string(w.Sale), w.After)
 		}))
 	return s.query(ctx, db.about(ofEach(wanted, func(w ItemsSince) domain.SaleKey { return w.Sale })))

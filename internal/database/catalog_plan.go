@@ -18,7 +18,12 @@ type plan struct {
 	domain.Difference
 	edit   domain.Edit
 	faults domain.Faults
+	// small has the sales that get new items, and still have no more than fewItems.
+	small map[domain.SaleID]bool
 }
+
+// Rereading this many items costs MySQL about as much as asking which have changed.
+const fewItems = 8
 
 func (p *plan) key(sale domain.SaleID) domain.SaleKey {
 	return domain.SaleRef{Store: p.edit.Store, Sale: sale}.Key()
@@ -26,7 +31,7 @@ func (p *plan) key(sale domain.SaleID) domain.SaleKey {
 
 // draw reads without locks. It goes on after a fault, so that all are reported at once.
 func (p *plan) draw(ctx context.Context, tx *sql.Tx, edit domain.Edit) error {
-	*p = plan{edit: edit, Difference: domain.Difference{DryRun: edit.DryRun}}
+	*p = plan{edit: edit, small: map[domain.SaleID]bool{}, Difference: domain.Difference{DryRun: edit.DryRun}}
 	if err := p.drawStore(ctx, tx); err != nil {
 		return err
 	}
@@ -142,7 +147,9 @@ func (p *plan) drawItems(ctx context.Context, tx *sql.Tx, sale domain.SaleEdit, 
 	}
 	var listed int
 	err := tx.QueryRowContext(ctx, `SELECT COUNT(*) FROM items WHERE sale_key = ?`, p.key(sale.ID)).Scan(&listed)
-	if total := listed + len(into.Added); total > domain.MaxSaleItems {
+	total := listed + len(into.Added)
+	p.small[sale.ID] = total <= fewItems
+	if total > domain.MaxSaleItems {
 		p.faults.Add(sale.Path, domain.TooManyItems(total))
 	}
 	return err

@@ -40,7 +40,7 @@ func (db *DB) Apply(ctx context.Context, by domain.Operator, edit domain.Edit) (
 func (p *plan) write(ctx context.Context, tx *sql.Tx) error {
 	var touched []domain.SaleKey
 	for _, sale := range p.Sales {
-		if err := putItems(ctx, tx, p.key(sale.ID), sale.Added); err != nil {
+		if err := putItems(ctx, tx, p.key(sale.ID), sale.Added, p.small[sale.ID]); err != nil {
 			return err
 		}
 		if sale.Differs() {
@@ -89,7 +89,7 @@ func (p *plan) writeSale(ctx context.Context, tx *sql.Tx, edit domain.SaleEdit, 
 	for i, change := range sale.Changed {
 		changed[i] = change.After
 	}
-	if err := putItems(ctx, tx, key, changed); err != nil || sale.Terms == nil {
+	if err := putItems(ctx, tx, key, changed, false); err != nil || sale.Terms == nil {
 		return err
 	}
 	return p.writeTerms(ctx, tx, sale.ID, *sale.Terms)
@@ -130,18 +130,19 @@ func (p *plan) writeTerms(ctx context.Context, tx *sql.Tx, id domain.SaleID, cha
 	return err
 }
 
-func putItems(ctx context.Context, tx *sql.Tx, sale domain.SaleKey, all []domain.ItemTerms) error {
+// putItems sets alwaysReread only on items that are new.
+func putItems(ctx context.Context, tx *sql.Tx, sale domain.SaleKey, all []domain.ItemTerms, alwaysReread bool) error {
 	for items := range slices.Chunk(all, maxListLength) {
 		if _, err := execute(ctx, tx, `
-			INSERT INTO items (sale_key, sku, name, price, stock, shopper_limit, loosest_limit, description, image_url) VALUES ?
+			INSERT INTO items (sale_key, sku, name, price, stock, shopper_limit, loosest_limit, description, image_url, always_reread) VALUES ?
 			ON DUPLICATE KEY UPDATE name = VALUES(name), price = VALUES(price), stock = VALUES(stock) + shipped,
 				description = VALUES(description), image_url = VALUES(image_url), shopper_limit = VALUES(shopper_limit),
 				loosest_limit = CASE
 					WHEN taken = 0 THEN VALUES(shopper_limit)
 					WHEN loosest_limit = 0 OR VALUES(shopper_limit) = 0 THEN 0
 					ELSE GREATEST(loosest_limit, VALUES(shopper_limit)) END`,
-			repeat(items, "(?,?,?,?,?,?,?,?,?)", ",", func(args []any, i domain.ItemTerms) []any {
-				return append(args, string(sale), string(i.SKU), i.Name, i.Price, i.Stock, i.Limit, i.Limit, i.Description, i.ImageURL)
+			repeat(items, "(?,?,?,?,?,?,?,?,?,?)", ",", func(args []any, i domain.ItemTerms) []any {
+				return append(args, string(sale), string(i.SKU), i.Name, i.Price, i.Stock, i.Limit, i.Limit, i.Description, i.ImageURL, alwaysReread)
 			})); err != nil {
 			return err
 		}

@@ -35,7 +35,8 @@ func (s *script) moveStock(moves units) { s.countUnits("taken", moves) }
 func (s *script) countUnits(column string, moves units) {
 	for amount, all := range byAmount(moves) {
 		for items := range slices.Chunk(all, maxListLength) {
-			s.add(`UPDATE items FORCE INDEX (PRIMARY) SET `+column+` = `+column+` + ? WHERE ?`, amount, anyItemOf(items))
+			s.add(`UPDATE items FORCE INDEX (PRIMARY) SET `+column+` = `+column+` + ?, changed_at = IF(always_reread, changed_at, NOW(6)) WHERE ?`,
+				amount, anyItemOf(items))
 		}
 	}
 }
