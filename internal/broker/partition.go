@@ -17,8 +17,8 @@ const (
 	// Some 2,500 events: one transaction's worth, and all that a partition holds in memory.
 	fetchBytes = 1 << 20
 	fetchWait  = 500 * time.Millisecond
-	// A crash repeats at most this much work, which dedup makes harmless.
-	commitEvery = time.Second
+	// A crash repeats at most this much work, which dedup makes harmless. Until then it also counts as lag.
+	commitEvery = 250 * time.Millisecond
 )
 
 // partitionReader fetches, handles and commits one partition for one generation.
@@ -33,6 +33,15 @@ type partitionReader struct {
 	next        int64
 	uncommitted bool
 	committedAt time.Time
+}
+
+// MoreWaits reports whether the records are so near a full fetch that their partition is behind.
+func MoreWaits(records []Record) bool {
+	size := 0
+	for _, record := range records {
+		size += len(record.Value)
+	}
+	return size >= fetchBytes/2
 }
 
 func (r *partitionReader) run(ctx context.Context, handle Handler) {

@@ -13,6 +13,7 @@ import (
 	"github.com/seckill/seckill/internal/broker"
 	"github.com/seckill/seckill/internal/database"
 	"github.com/seckill/seckill/internal/domain"
+	"github.com/seckill/seckill/internal/sleep"
 )
 
 const (
@@ -25,6 +26,8 @@ const (
 	relayEvents = 4000
 	// patience is how long one of several databases may keep the others' projections waiting.
 	patience = 2 * time.Second
+	// A rest counts against that patience.
+	restPerStore, longestRest = 4 * time.Millisecond, patience / 2
 )
 
 // Relay publishes the database's waiting events. A row goes only after Kafka has
@@ -79,13 +82,31 @@ func ProjectSome(ctx context.Context, b *backend.Backend, group string,
 	pick func(context.Context, []broker.Record) ([]broker.Record, error), apply func(context.Context, *database.DB, []domain.PublicEvent) error,
 ) {
 	b.Consume(ctx, broker.Events, group, patience, func(ctx context.Context, records []broker.Record) error {
+		gathered := time.Now().Add(rest(records))
 		records, err := pick(ctx, records)
-		if err != nil {
-			return err
+		if err == nil {
+			err = backend.Dispatch(ctx, b, broker.Events, records, broker.DecodeEvent,
+				func(e *domain.PublicEvent) domain.StoreID { return e.Data.Store }, apply)
 		}
-		return backend.Dispatch(ctx, b, broker.Events, records, broker.DecodeEvent,
-			func(e *domain.PublicEvent) domain.StoreID { return e.Data.Store }, apply)
+		if err == nil {
+			sleep.For(ctx, time.Until(gathered))
+		}
+		return err
 	})
+}
+
+// rest lets events gather. A batch costs a projection a row for each of its stores, however many events each has.
+func rest(records []broker.Record) time.Duration {
+	if broker.MoreWaits(records) {
+		return 0
+	}
+	stores := map[string]bool{}
+	for _, record := range records {
+		if !stores[string(record.Key)] {
+			stores[string(record.Key)] = true
+		}
+	}
+	return min(time.Duration(len(stores))*restPerStore, longestRest)
 }
 
 // History reads an order's events, oldest first. A queued order has none yet.

@@ -19,30 +19,8 @@ const Group = broker.TotalsGroup
 // Project keeps the totals up to date until ctx ends.
 func Project(ctx context.Context, b *backend.Backend) {
 	events.Project(ctx, b, Group, func(ctx context.Context, db *database.DB, batch []domain.PublicEvent) error {
-		if err := db.CountEvents(ctx, batch); err != nil {
-			return err
-		}
-		time.Sleep(rest(batch))
-		return nil
+		return db.CountEvents(ctx, batch)
 	})
-}
-
-const (
-	restPerStore = 4 * time.Millisecond
-	// A batch this large is near a full fetch, so more is waiting.
-	backlogEvents = 1600
-)
-
-// rest lets events gather. A batch costs a row for each of its stores, however many events each has.
-func rest(batch []domain.PublicEvent) time.Duration {
-	if len(batch) >= backlogEvents {
-		return 0
-	}
-	stores := map[domain.StoreID]bool{}
-	for i := range batch {
-		stores[batch[i].Data.Store] = true
-	}
-	return time.Duration(len(stores)) * restPerStore
 }
 
 // Read lists a store's totals by day and sale; both days are included.
