@@ -8,19 +8,15 @@ import (
 
 // appendEvents writes events to the log, and queues their messages for the relay.
 func (s *script) appendEvents(events []domain.Event, now time.Time) {
+	s.logEvents(events, now)
+	s.queueEvents(events, now)
+}
+
+func (s *script) logEvents(events []domain.Event, now time.Time) {
 	s.add(`INSERT INTO order_events (order_id, sequence, type, occurred_at, payment_id) VALUES ?`,
 		repeat(events, "(?,?,?,"+literal(now)+",?)", ",", func(args []any, e domain.Event) []any {
 			return append(args, string(e.Order.ID), int64(e.Sequence), string(e.Type), e.Payment)
 		}))
-	s.queueEvents(events, now)
-}
-
-// appendPlaced is appendEvents for the first events of whole runs, which MySQL copies faster than it parses.
-func (s *script) appendPlaced(runs []domain.Run, events []domain.Event, now time.Time) {
-	s.add(`
-		INSERT INTO order_events (order_id, sequence, type, occurred_at)
-		SELECT r.id, 1, 'placed', TIMESTAMP ? FROM reservations r FORCE INDEX (PRIMARY) WHERE ?`, fragment{text: literal(now)}, inRuns(runs))
-	s.queueEvents(events, now)
 }
 
 func (s *script) queueEvents(events []domain.Event, now time.Time) {

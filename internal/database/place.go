@@ -131,36 +131,43 @@ func place(ctx context.Context, tx *sql.Tx, reserved Reserved) error {
 
 	var write script
 	runs := domain.RunsOf(orders)
-	// The dedup rows go first, so that a copy costs little.
-	write.appendPlaced(runs, events, stores.now)
-	write.saveOrders(runs, orders, stores.now)
+	write.savePlaced(runs, events, stores.now)
+	write.queueEvents(events, stores.now)
 	write.saveNumbering(stores)
 	write.closeRuns(runs)
 	return write.commit(ctx, tx)
 }
 
-// From this length a run's own statement costs MySQL less than parsing its rows.
+// From this length MySQL copies a run's rows from its reservations faster than it parses them.
 const longRun = 32
 
-// saveOrders takes placed orders in id order, and their runs. The orders of
-// a run differ only in what their reservations say, and in numbers that follow each other.
-func (s *script) saveOrders(runs []domain.Run, orders []*domain.Order, now time.Time) {
-	const insert = `INSERT INTO orders (id, shopper_id, total, order_number, store_id, sale_id, currency, business_day, pay_by, placed_at) `
-	var few []*domain.Order
+const insertOrders = `INSERT INTO orders (id, shopper_id, total, order_number, store_id, sale_id, currency, business_day, pay_by, placed_at) `
+
+// savePlaced writes the orders of the runs, whose events are in id order. Dedup rows go first, so that a copy costs little.
+func (s *script) savePlaced(runs []domain.Run, events []domain.Event, now time.Time) {
+	var few []domain.Event
 	for _, run := range runs {
-		if first := orders[0]; run.Length() >= longRun {
-			s.add(insert+`SELECT id, shopper_id, total, ? + ROW_NUMBER() OVER (ORDER BY id), ?, ?, ?, ?, ?, ?
-				FROM reservations FORCE INDEX (PRIMARY) WHERE id BETWEEN ? AND ?`,
-				first.Number-1, first.Store, first.Sale, first.Currency, first.BusinessDay, first.PayBy, now, run.First, run.Last)
+		if run.Length() >= longRun {
+			s.copyPlaced(run, events[0].Order, now)
 		} else {
-			few = append(few, orders[:run.Length()]...)
+			few = append(few, events[:run.Length()]...)
 		}
-		orders = orders[run.Length():]
+		events = events[run.Length():]
 	}
 	if len(few) > 0 {
-		s.add(insert+`VALUES ?`, repeat(few, "(?,?,?,?,?,?,?,?,?,"+literal(now)+")", ",", func(args []any, o *domain.Order) []any {
+		s.logEvents(few, now)
+		s.add(insertOrders+`VALUES ?`, repeat(few, "(?,?,?,?,?,?,?,?,?,"+literal(now)+")", ",", func(args []any, e domain.Event) []any {
+			o := e.Order
 			return append(args, string(o.ID), string(o.Shopper), o.Total, o.Number,
 				string(o.Store), string(o.Sale), o.Currency, string(o.BusinessDay), o.PayBy)
 		}))
 	}
+}
+
+// The orders of a run differ from its first only in what their reservations say, and in numbers that follow each other.
+func (s *script) copyPlaced(run domain.Run, first *domain.Order, now time.Time) {
+	const ofRun = ` FROM reservations FORCE INDEX (PRIMARY) WHERE id BETWEEN ? AND ?`
+	s.add(`INSERT INTO order_events (order_id, sequence, type, occurred_at) SELECT id, 1, 'placed', TIMESTAMP `+literal(now)+ofRun, run.First, run.Last)
+	s.add(insertOrders+`SELECT id, shopper_id, total, ? + ROW_NUMBER() OVER (ORDER BY id), ?, ?, ?, ?, ?, ?`+ofRun,
+		first.Number-1, first.Store, first.Sale, first.Currency, first.BusinessDay, first.PayBy, now, run.First, run.Last)
 }

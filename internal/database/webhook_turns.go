@@ -70,7 +70,14 @@ type TurnResult struct {
 // EndTurn records the attempts and gives the lease back. A failed delivery waits 5 s, doubling to
 // four hours. An endpoint that is down is left alone for 1 s, doubling to a minute.
 func (db *DB) EndTurn(ctx context.Context, turn Turn, result TurnResult) error {
-	var s script
+	return db.transact(ctx, of(turn.Store), func(tx *sql.Tx) error {
+		var s script
+		s.endTurn(turn, result)
+		return s.commit(ctx, tx)
+	})
+}
+
+func (s *script) endTurn(turn Turn, result TurnResult) {
 	if len(result.Delivered) > 0 {
 		s.add(`
 			UPDATE webhook_deliveries FORCE INDEX (PRIMARY)
@@ -91,8 +98,4 @@ func (db *DB) EndTurn(ctx context.Context, turn Turn, result TurnResult) error {
 		SET leased_until = NOW(6), paused_until = NOW(6) + INTERVAL IF(?, LEAST(1 << LEAST(failures, 6), 60), 0) SECOND,
 		    failures = IF(?, failures + 1, 0), last_error = LEFT(?, 255)
 		WHERE store_id = ? AND turn = ?`, down, down, result.Outage, turn.Store, turn.number+1)
-	return db.transact(ctx, of(turn.Store), func(tx *sql.Tx) error {
-		_, err := s.exec(ctx, tx)
-		return err
-	})
 }

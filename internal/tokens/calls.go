@@ -44,15 +44,15 @@ func (c *call) want(request int, lines []int64) {
 
 // served marks the requests that got their tokens.
 func (c *call) served(got []bool) error {
-	reply := c.reply
+	var requests []int
 	for _, d := range c.demands {
-		if len(reply) < len(d.requests) {
-			return fmt.Errorf("the take script answered %q", c.reply)
-		}
-		for i, request := range d.requests {
-			got[request] = reply[i] == '1'
-		}
-		reply = reply[len(d.requests):]
+		requests = append(requests, d.requests...)
+	}
+	if len(c.reply) != len(requests) {
+		return fmt.Errorf("the take script answered %q", c.reply)
+	}
+	for i, request := range requests {
+		got[request] = c.reply[i] == '1'
 	}
 	return nil
 }
