@@ -40,8 +40,9 @@ func (g *gateway) adminAPI() *api {
 	consoleRoutes(a)
 
 	health := gin.WrapH(service.Health(g.backend, service.NeedsMySQL))
-	a.engine.GET("/healthz", health)
-	a.engine.GET("/readyz", health)
+	for _, path := range []string{"/healthz", "/readyz"} {
+		a.engine.Match([]string{http.MethodGet, http.MethodHead}, path, health)
+	}
 	a.engine.GET("/metrics", health)
 	a.engine.GET("/debug/pprof/*profile", g.profile)
 	return a

@@ -40,7 +40,7 @@ func printReport(t *table, report audit.Report) {
 		}
 	}
 	totals := report.Totals
-	t.linef("Checked %d reservations, %d orders and %d payments. Queued: %d, of which dead: %d.",
+	t.linef("Reservations: %d. Orders: %d. Payments: %d. Queued: %d, of which dead: %d.",
 		totals.Reservations, totals.Orders, totals.Payments, totals.Queued, totals.Dead)
 	if report.Holds {
 		t.row("Every promise holds.")

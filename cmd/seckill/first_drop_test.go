@@ -23,7 +23,7 @@ func TestTheFirstDropPageWorksAsWritten(t *testing.T) {
 	require.NoError(t, err, output)
 	require.Contains(t, output, "Problems: 0. Warnings: 1.")
 	require.Regexp(t, `boot-42 +Boot, size 42 +149.00 +1 +500 +0 +0 +1 +499`, output)
-	require.Contains(t, output, "Checked 1 reservations, 1 orders and 1 payments")
+	require.Contains(t, output, "Reservations: 1. Orders: 1. Payments: 1.")
 	order := regexp.MustCompile(`"id":"(ord_\w+)","status":"unpaid"`).FindStringSubmatch(output)
 	require.NotNil(t, order, output)
 	require.Regexp(t, order[1]+`,acme,spring,shopper-1,.*,paid,EUR,149.00`, output)

@@ -1,13 +1,13 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"io"
 
 	"github.com/seckill/seckill/internal/database"
 	"github.com/seckill/seckill/internal/domain"
+	"github.com/seckill/seckill/internal/finance"
 	"github.com/seckill/seckill/internal/totals"
 )
 
@@ -17,16 +17,13 @@ type totalsCommand struct {
 }
 
 type totalsShowCommand struct {
-	mysqlSettings
+	periodSettings
 	outputSettings
-	storeSettings
-	From domain.Day `required:"" placeholder:"DAY" help:"First business day."`
-	To   domain.Day `placeholder:"DAY" help:"Last business day. Default: the first."`
 }
 
 func (c *totalsShowCommand) Run(ctx context.Context, out io.Writer) error {
-	return c.withShards(func(shards *database.Shards) error {
-		page, err := totals.Read(ctx, shards, c.Store, c.From, cmp.Or(c.To, c.From))
+	return c.withPeriod(func(shards *database.Shards, period finance.Period) error {
+		page, err := totals.Read(ctx, shards, period.Store, period.From, period.To)
 		if err != nil {
 			return err
 		}

@@ -2,7 +2,7 @@ import { get, refresh } from "./api.js";
 import { make } from "./dom.js";
 import { choice, form } from "./form.js";
 import { count, when } from "./format.js";
-import { box, code, facts, heading, note, pagedTable, panel } from "./ui.js";
+import { box, code, facts, heading, link, note, pagedTable, panel } from "./ui.js";
 
 /** @typedef {{check: string, meaning: string, database: string, count: number, rows: string[]}} Finding */
 /** @typedef {{holds: boolean, findings: Finding[], totals: Record<string, number>, at: string, store: string}} Verdict */
@@ -12,7 +12,8 @@ function showVerdict({ holds, findings, totals, at, store }) {
   const { reservations, orders, payments, queued, dead } = totals;
   return [
     box(`panel verdict ${holds ? "holds" : "broken"}`,
-      make("h2", {}, holds ? "Every promise holds" : "A promise is broken"), note(`${store ? `Store ${store}` : "All stores"}, checked ${when(at)}`)),
+      make("h2", {}, holds ? "Every promise holds" : "A promise is broken"), note(`${store ? `Store ${store}` : "All stores"}, checked ${when(at)}`),
+      dead > 0 && link("#/outbox", "Dead rows wait for an operator in the outbox.")),
     box("tiles", facts({ Reservations: count(reservations), Orders: count(orders), Payments: count(payments), Queued: count(queued), Dead: count(dead) }, "contents")),
     ...findings.map((finding) =>
       panel(finding.check, note(`${count(finding.count)} in ${finding.database}`), make("p", {}, finding.meaning), make("pre", {}, finding.rows.join("\n")))),

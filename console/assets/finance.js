@@ -68,7 +68,7 @@ export async function showFinance({ store, query }) {
   const picker = form("inline", [
     field("From", "from", { type: "date", required: true, value: period.from }),
     field("To", "to", { type: "date", required: true, value: period.to }),
-    mayExport && choice("Amounts in exports", "decimal", { point: "19.99, with commas", comma: "19,99, with semicolons" }, period.decimal),
+    mayExport && choice("Amounts in exports", "decimal", { point: "19.99, comma-separated", comma: "19,99, semicolon-separated" }, period.decimal),
   ], "Show", (values) => {
     if (values.to < values.from) throw new Error("The period must not end before it begins.");
     go(`#/finance/${store.id}${search(values)}`);

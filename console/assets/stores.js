@@ -1,7 +1,7 @@
 import { call, get, go, isAdmin, requireUnused } from "./api.js";
 import { button } from "./dom.js";
 import { ask, field } from "./form.js";
-import { code, heading, link, pagedTable, panel } from "./ui.js";
+import { code, heading, link, note, pagedTable, panel } from "./ui.js";
 
 /** @typedef {import("./api.js").Store} Store */
 
@@ -13,6 +13,7 @@ function editStore(store) {
     !store && field("Id", "id", idRule),
     field("Name", "name", { required: true, value: store?.name ?? "" }),
     field("Currency", "currency", { required: true, placeholder: "EUR", value: store?.currency ?? "" }),
+    store && note("Another currency converts no price: 149.00 EUR would become 14,900 JPY. The first order fixes it."),
     field("Time zone", "time_zone", { required: true, value: store?.time_zone ?? Intl.DateTimeFormat().resolvedOptions().timeZone }),
   ], store ? "Save" : "Create store", async ({ id = store?.id, ...spec }) => {
     if (!store) await requireUnused(`/stores/${id}`);

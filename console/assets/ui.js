@@ -80,7 +80,12 @@ export function action(label, work, properties) {
 export function table(rows, columns, empty) {
   if (!rows.length) return box("empty", empty);
   const titles = columns.map(([title, , className = ""]) => make("th", { scope: "col", className }, title));
-  const cells = (/** @type {T} */ row) => columns.map(([, cell, className = ""]) => make("td", { className }, cell(row)));
+  const cells = (/** @type {T} */ row) => columns.map(([title, cell, className = ""]) => {
+    const element = make("td", { className }, cell(row));
+    // A phone shows each row as a list, with these titles.
+    element.dataset.title = title;
+    return element;
+  });
   return box("scroll", make("table", {}, make("thead", {}, make("tr", {}, ...titles)), make("tbody", {}, ...rows.map((row) => make("tr", {}, ...cells(row))))));
 }
 
