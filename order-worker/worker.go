@@ -45,7 +45,9 @@ func Run(ctx context.Context, b *backend.Backend) {
 	w := &worker{backend: b}
 	w.lanes = database.PerShard(b.Shards, func(db *database.DB) *lane {
 		return batch.New(batch.Limits{Name: "place", Pace: placePace, Size: transactionOrders}, func(ctx context.Context, groups [][]domain.Run, _ []struct{}) error {
-			return w.place(ctx, db, domain.MergeRuns(slices.Concat(groups...)))
+			runs := domain.MergeRuns(slices.Concat(groups...))
+			w.lanes[db.Index].SetPace(broker.PaceFor(runs, placePace))
+			return w.place(ctx, db, runs)
 		})
 	})
 	b.Consume(ctx, broker.Orders, Group, patience, w.handle)

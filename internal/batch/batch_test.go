@@ -132,3 +132,21 @@ func TestIsolateRejectsOnlyTheBadEntries(t *testing.T) {
 	require.Equal(t, []int{-2, -6}, rejected)
 	require.ErrorIs(t, batch.Isolate(5, func(int, int) error { return errOutage }, isBad, nil), errOutage)
 }
+
+func TestSetPaceAppliesToTheNextBatch(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var starts []time.Time
+		q := batch.New(batch.Limits{Pace: time.Second}, func(context.Context, []int, []int) error {
+			starts = append(starts, time.Now())
+			return nil
+		})
+		q.Offer(1, 1)
+		q.Drain()
+
+		q.SetPace(time.Millisecond)
+		q.Offer(2, 1)
+		q.Drain()
+
+		require.Equal(t, []time.Time{starts[0], starts[0].Add(time.Millisecond)}, starts)
+	})
+}

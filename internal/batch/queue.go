@@ -118,6 +118,13 @@ func (g *group[In, Out]) result(i int) (out Out, err error) {
 // Offer adds a call without waiting. It is for work that something else repeats if it is shed.
 func (q *Queue[In, Out]) Offer(in In, weight int) { q.add(in, weight) }
 
+// SetPace replaces the limits' Pace, for a queue whose batches differ in what they gain by waiting.
+func (q *Queue[In, Out]) SetPace(pace time.Duration) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	q.limits.Pace = pace
+}
+
 // Drain waits until nothing is queued or running.
 func (q *Queue[In, Out]) Drain() {
 	q.mu.Lock()

@@ -28,6 +28,16 @@ const (
 	alarmPace = 400 * time.Millisecond
 )
 
+// PaceFor stretches a pace after a batch over many sales. Such a load costs a request for every
+// partition and a transaction for each of those, so it gains most from fewer batches.
+func PaceFor(batch []domain.Run, usual time.Duration) time.Duration {
+	const manyRuns, widePace = 100, 100 * time.Millisecond
+	if len(batch) >= manyRuns {
+		return widePace
+	}
+	return usual
+}
+
 func (b *Broker) newWriter(batchSize int) *kafka.Writer {
 	return &kafka.Writer{
 		Addr: b.client.Addr, Transport: b.transport, Balancer: kafka.Murmur2Balancer{}, RequiredAcks: kafka.RequireAll,
@@ -38,7 +48,9 @@ func (b *Broker) newWriter(batchSize int) *kafka.Writer {
 func (b *Broker) openProducer() {
 	b.writer, b.eventWriter = b.newWriter(writerBatchSize), b.newWriter(eventBatchSize)
 	b.orders = batch.New(batch.Limits{Name: "order_send", Pace: orderPace}, func(ctx context.Context, groups [][]*domain.Order, _ []struct{}) error {
-		if err := b.SendOrders(ctx, slices.Concat(groups...)); err != nil {
+		orders := slices.Concat(groups...)
+		b.orders.SetPace(PaceFor(domain.RunsOf(orders), orderPace))
+		if err := b.SendOrders(ctx, orders); err != nil {
 			return warn("order messages are left to the outbox", err)
 		}
 		failpoint.Pass(failpoint.AfterProduce)
