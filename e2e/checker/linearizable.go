@@ -31,7 +31,7 @@ func (c *caseFile) checkLinearizable() {
 			model.wants = append(model.wants, want{intent.Shopper, attempts[0].Lines[0].Quantity})
 			operations = append(operations, c.operationsOf(i, attempts)...)
 		}
-		if result := porcupine.CheckOperationsTimeout(model.porcupine(), operations, searchTimeout); result != porcupine.Ok {
+		if result := porcupine.CheckOperationsTimeout(model.porcupine(), model.withoutImplied(operations), searchTimeout); result != porcupine.Ok {
 			c.report(NotLinearizable, "%s, %d operations: %s", sale.ID, len(operations), result)
 		}
 	}
@@ -124,6 +124,25 @@ func (s shelf) porcupine() porcupine.Model {
 			return s.step(marks, r)
 		},
 	}
+}
+
+// withoutImplied drops each refusal that is right whenever another, given within its time, is.
+// That changes no verdict, and each refusal in flight doubles the search.
+func (s shelf) withoutImplied(operations []porcupine.Operation) []porcupine.Operation {
+	requestOf := func(o porcupine.Operation) request { r, _ := o.Input.(request); return r }
+	granted := map[int]bool{}
+	for _, o := range operations {
+		granted[requestOf(o).intent] = granted[requestOf(o).intent] || requestOf(o).move == grant
+	}
+	return slices.DeleteFunc(slices.Clone(operations), func(outer porcupine.Operation) bool {
+		r := requestOf(outer)
+		return !granted[r.intent] && slices.ContainsFunc(operations, func(inner porcupine.Operation) bool {
+			other := requestOf(inner)
+			asked, less := s.wants[r.intent], s.wants[other.intent]
+			return other.move == r.move && less.units <= asked.units && (r.move == refuseSoldOut || less.shopper == asked.shopper) &&
+				outer.Call < inner.Call && inner.Return < outer.Return
+		})
+	})
 }
 
 func (s shelf) step(marks string, r request) (legal bool, next string) {
